@@ -5,6 +5,7 @@ all the work, see real tokens alone, so a random batch costs no more than one so
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +23,8 @@ PACKED_ATTENTION = "wordlab_packed"
 # Wider rows are filled better, but attention over them costs more. Sentences fill these to about 97%.
 _ROW_WIDTH = 128
 _ROWS_STEP = 2
+# In a wider grid, attention over the padding costs a CPU more than a call for each sequence does.
+_WIDEST_CPU_GRID = 64
 # Without cuDNN's attention, which plans anew for every shape.
 _KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
@@ -111,20 +114,46 @@ def _packed_attention(
     **_: Any,
 ) -> tuple[Tensor, None]:
     """transformers' attention interface: [1, heads, tokens, width] in, [1, tokens, heads, width] out."""
+    attend = partial(_attend, scaling=scaling, dropout=dropout, sliding_window=sliding_window)
+    if _is_better_without_grid(packed):
+        lengths = (packed.owners >= 0).sum(dim=1).tolist()
+        sequences = map(attend, *(part.split(lengths, dim=2) for part in (query, key, value)))
+        return torch.cat([mixed.transpose(1, 2) for mixed in sequences], dim=1), None
     query, key, value = (
         packed.to_grid(part.squeeze(0).transpose(0, 1)).transpose(1, 2) for part in (query, key, value)
     )
-    visible = packed.owners[:, None, :, None] == packed.owners[:, None, None, :]
-    if sliding_window is not None:
-        places = torch.arange(packed.owners.shape[1], device=query.device)
-        visible = visible & ((places[:, None] - places).abs() < sliding_window)
-    if dropout and query.is_cpu:  # no fused kernel has dropout there
-        scores = (query @ key.mT).mul_(scaling).masked_fill_(~visible, -torch.inf)
-        mixed = quick_dropout(scores.softmax(-1), dropout) @ value
-    else:
-        with sdpa_kernel(_KERNELS):
-            mixed = scaled_dot_product_attention(query, key, value, visible, dropout_p=dropout, scale=scaling)
+    mixed = attend(query, key, value, packed.owners[:, None, :, None] == packed.owners[:, None, None, :])
     return packed.from_grid(mixed.transpose(1, 2)).unsqueeze(0), None
+
+
+def _is_better_without_grid(packed: Packed) -> bool:
+    # Compiled code would be made anew for each batch's lengths.
+    can_loop = packed.ids.is_cpu and packed.cells is not None and not torch.compiler.is_compiling()
+    return can_loop and packed.owners.shape[1] > _WIDEST_CPU_GRID
+
+
+def _attend(
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    visible: Tensor | None = None,
+    *,
+    scaling: float,
+    dropout: float,
+    sliding_window: int | None,
+) -> Tensor:
+    """On [rows, heads, tokens, width]."""
+    if sliding_window is not None:
+        places = torch.arange(query.shape[2], device=query.device)
+        near = (places[:, None] - places).abs() < sliding_window
+        visible = near if visible is None else visible & near
+    if dropout and query.is_cpu:  # no fused kernel has dropout there
+        scores = (query @ key.mT).mul_(scaling)
+        if visible is not None:
+            scores.masked_fill_(~visible, -torch.inf)
+        return quick_dropout(scores.softmax(-1), dropout) @ value
+    with sdpa_kernel(_KERNELS):
+        return scaled_dot_product_attention(query, key, value, visible, dropout_p=dropout, scale=scaling)
 
 
 AttentionInterface.register(PACKED_ATTENTION, _packed_attention)

@@ -23,9 +23,10 @@ def test_each_element_is_dropped_at_the_rate_and_on_its_own(rate):
 
 
 @pytest.mark.parametrize("kind", ["bert", "modernbert"])
-def test_attention_with_dropout_is_otherwise_the_fused_kernels(tiny_backbone, kind):
+@pytest.mark.parametrize("longest", [30, 90])
+def test_attention_with_dropout_is_otherwise_the_fused_kernels(tiny_backbone, kind, longest):
     encoder = Encoder(Backbone(str(tiny_backbone(kind))).load_model())
-    batch = pack([torch.arange(5, 5 + length).int().numpy() for length in (4, 30)])
+    batch = pack([torch.arange(5, 5 + length).int().numpy() for length in (4, longest)])
     expected = encoder(batch)
     for part in encoder.train().modules():
         for setting in ("p", "attention_dropout"):

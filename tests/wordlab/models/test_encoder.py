@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from transformers import AutoModel, AutoModelForMaskedLM
 
+from wordlab.models import packing
 from wordlab.models.backbone import Backbone
 from wordlab.models.encoder import Encoder
 from wordlab.models.packing import in_full_rows, pack
@@ -27,11 +28,13 @@ def plain_outputs(model):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("layout", ["packed", "full rows", "recomputed"])
-def test_states_and_gradients_are_those_of_the_plain_model(tiny_backbone, kind, layout):
+@pytest.mark.parametrize("layout", ["one by one", "grid", "full rows", "recomputed"])
+def test_states_and_gradients_are_those_of_the_plain_model(tiny_backbone, kind, layout, monkeypatch):
     plain = AutoModel.from_pretrained(tiny_backbone(kind), attn_implementation="eager")
     encoder = Encoder(Backbone(str(tiny_backbone(kind))).load_model())
     batch = pack(sequences(), READ)
+    if layout == "grid":
+        monkeypatch.setattr(packing, "_WIDEST_CPU_GRID", max(LENGTHS))
     if layout == "full rows" and encoder.packs:
         batch = in_full_rows(batch)
     if layout == "recomputed":
