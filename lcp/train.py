@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import hydra
@@ -56,16 +57,16 @@ def _build_stack(config: DictConfig, data: RatedWords) -> Job:
 
 
 def _build_member(node: DictConfig, config: DictConfig) -> Member:
-    """The top-level `backbone` and `train` overrule those of any member that has such a setting."""
+    """The top-level `backbone` and `train` overrule those of any member or view that has such a setting."""
     from lcp.members.base import Member
     from lcp.members.transformer import Recipe
 
     node = copy.deepcopy(node)
     with open_dict(node):
-        for key in ("backbone", "train"):
+        for part, key in product([node, *_views_of(node)], ("backbone", "train")):
             given = {name: value for name, value in config[key].items() if value is not None}
-            if given and key in node:
-                node[key] = OmegaConf.merge(OmegaConf.to_container(node[key], resolve=True), given)
+            if given and key in part:
+                part[key] = OmegaConf.merge(OmegaConf.to_container(part[key], resolve=True), given)
     recipe = {"train": typed(Recipe, node.train)} if "train" in node else {}
     try:
         member = build(node, _partial_=True)(**recipe)
@@ -74,6 +75,11 @@ def _build_member(node: DictConfig, config: DictConfig) -> Member:
     if not isinstance(member, Member):
         raise WordLabError(f"{node._target_} must be a subclass of lcp.members.base.Member.")
     return member
+
+
+def _views_of(node: DictConfig) -> list[DictConfig]:
+    views = node.views.values() if isinstance(node.get("views"), DictConfig) else ()
+    return [view for view in views if isinstance(view, DictConfig)]
 
 
 @hydra.main(config_path="pkg://wordlab_conf.lcp", config_name="config", version_base="1.3")

@@ -1,6 +1,6 @@
 """Dataclasses of arrays, in one archive with no pickle."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -18,9 +18,9 @@ def save_parts(file: Path, parts: Iterable[Any], compress: bool = True, **arrays
         (np.savez_compressed if compress else np.savez)(stream, **arrays)
 
 
-def load_parts(file: Path, *kinds: type) -> list[Any]:
+def load_parts(file: Path, *kinds: type, convert: Callable[[np.ndarray], Any] = np.asarray) -> list[Any]:
     with np.load(file, allow_pickle=False) as arrays:
-        return [kind(**{name: arrays[key] for name, key in _keys(kind).items()}) for kind in kinds]
+        return [kind(**{name: convert(arrays[key]) for name, key in _keys(kind).items()}) for kind in kinds]
 
 
 def _keys(kind: type) -> dict[str, str]:

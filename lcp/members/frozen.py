@@ -13,8 +13,8 @@ from lcp.lexical.arrays import load_parts, save_parts
 from lcp.members.base import Predict
 from lcp.members.kernel import MAX_POINTS, StateKernel
 from lcp.members.lexical_inputs import LexicalInputs, LexicalMember, is_context
-from lcp.members.spans import Span, check_window
-from lcp.members.states import BACKBONE, States, prepare_states
+from lcp.members.spans import Span
+from lcp.members.states import BACKBONE, States, View
 from wordlab import ranks
 from wordlab.errors import WordLabError
 from wordlab.models.backbone import Backbone
@@ -37,13 +37,14 @@ class FrozenMember(LexicalMember):
     distributed = True  # the first rank does the work, but linking the backbone's files is for all
 
     def __post_init__(self) -> None:
-        check_window(self.window)
+        _ = self._view  # making it checks its settings
         self.require_positive("lexical_gamma", "state_gamma", "alpha")
         if self.alpha < 0.01:
             raise WordLabError(f"alpha must be 0.01 or more for a stable solution, not {self.alpha}.")
-        listed = self.layers if isinstance(self.layers, list | tuple) else ()
-        if not listed or not all(isinstance(layer, int) and layer >= 1 for layer in listed):
-            raise WordLabError(f"layers must list whole numbers from 1, such as [4,6], not {self.layers}.")
+
+    @property
+    def _view(self) -> View:
+        return View(self.backbone, self.layers, self.window)
 
     def fit(self, data: RatedWords, context: RunContext, folder: Path) -> dict[str, Any]:
         weights, points = ranks.on_first(lambda: self._fit(data, context.runtime, folder))
@@ -51,7 +52,7 @@ class FrozenMember(LexicalMember):
         return {"examples": len(data.splits.train), "distinct_inputs": points}
 
     def _fit(self, data: RatedWords, runtime: Runtime, folder: Path) -> tuple[Path, int]:
-        weights = prepare_states(self.backbone, self.layers, self.window, data.unlabelled(), runtime, folder)
+        weights = self._view.prepare(data.unlabelled(), runtime, folder)
         items = data.splits.train
         inputs, lexical = LexicalInputs.fit(items, self.norms)
         kernel = StateKernel.fit(
@@ -76,9 +77,7 @@ class FrozenMember(LexicalMember):
         return lambda items: inputs.predict(items, regress)
 
     def check(self, data: RatedWords) -> Cost:
-        depth = self.backbone.config.num_hidden_layers
-        if max(self.layers) > depth:
-            raise WordLabError(f"{self.backbone.name} has {depth} layers, so layers cannot be {self.layers}.")
+        self._view.check()
         items = data.splits.train
         points = len(items) if self.window else len({Span.around(item, 0) for item in items})
         if points > MAX_POINTS:

@@ -2,24 +2,24 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from lightning_utilities.core.apply_func import apply_to_collection
 from torch import Tensor
 from torch.nn.functional import layer_norm
-from tqdm import tqdm
 
 from lcp.item import Item
-from lcp.members.spans import Span, SpanBatch, SpanModel
+from lcp.members.spans import Span, SpanBatch, SpanModel, check_window
 from wordlab.errors import WordLabError
 from wordlab.io.atomic import read_json, write_json
 from wordlab.io.cache import cache_folder, cached
 from wordlab.models.backbone import Backbone
 from wordlab.models.saving import FreshModel, SavedModel, save_model
+from wordlab.models.scoring import score
 from wordlab.models.text_model import Example
 from wordlab.training.settings import Runtime
 
@@ -27,7 +27,6 @@ BACKBONE = "backbone"  # the folder, within a member's, of the layers that it re
 
 _DESCRIPTION = "states.json"
 _MAX_LENGTH = 128
-_BATCH = 128
 _REMEMBERED_SPANS = 50_000
 
 
@@ -62,30 +61,43 @@ class StateReader(SpanModel):
             self.encoder(batch.packed)
         return torch.stack([found[number] for number in self.layers], dim=1)
 
-    @torch.no_grad()
-    def read(self, items: Sequence[Item]) -> np.ndarray:
-        """Not by `score`, which needs every rank: the cache is filled by the one process with its lock."""
-        self.eval()
-        device, states = next(self.parameters()).device, []
-        for first in tqdm(
-            range(0, len(items), _BATCH), "frozen states", unit=" batches", delay=2, leave=False
-        ):
-            examples = self.encode(items[first : first + _BATCH])
-            batch = self.collate([[np.array(piece, np.int32) for piece in example] for example in examples])
-            states.append(self(apply_to_collection(batch, Tensor, Tensor.to, device)).half().cpu())
-        return torch.cat(states).numpy()
+
+@dataclass(frozen=True)
+class View:
+    """The mean states of a frozen transformer's layers, for the target alone or among its neighbours."""
+
+    backbone: Backbone
+    layers: Sequence[int]  # from 1; their states are averaged
+    window: int = 0  # words on each side of the target
+
+    def __post_init__(self) -> None:
+        check_window(self.window)
+        listed = self.layers if isinstance(self.layers, list | tuple) else ()
+        if not listed or not all(isinstance(layer, int) and layer >= 1 for layer in listed):
+            raise WordLabError(f"layers must list whole numbers from 1, such as [4,6], not {self.layers}.")
+
+    def check(self) -> None:
+        depth = self.backbone.config.num_hidden_layers
+        if max(self.layers) > depth:
+            raise WordLabError(f"{self.backbone.name} has {depth} layers, so layers cannot be {self.layers}.")
+
+    def prepare(self, items: Sequence[Item], runtime: Runtime, folder: Path) -> Path:
+        source = FreshModel(partial(StateReader, layers=list(self.layers), window=self.window), self.backbone)
+        return cache_readings(source, self.layers, self.window, items, runtime, folder)
 
 
-def prepare_states(
-    backbone: Backbone,
-    layers: Sequence[int],
+def cache_readings(
+    source: FreshModel,
+    parts: Sequence[Any],
     window: int,
     items: Sequence[Item],
     runtime: Runtime,
     folder: Path,
 ) -> Path:
-    """Cache the states of `items`, and say where in `folder`. Returns the saved layers, for its BACKBONE."""
-    source = FreshModel(partial(StateReader, layers=list(layers), window=window), backbone)
+    """Cache a model's [examples, parts, ...] for `items`, and say where in `folder`.
+
+    Returns the saved model, for the folder's BACKBONE.
+    """
     distinct = {Span.around(item, window): item for item in items}
     spans = sorted(distinct)
 
@@ -95,7 +107,7 @@ def prepare_states(
 
     @cache
     def states() -> np.ndarray:
-        return reader().read([distinct[span] for span in spans])
+        return _read(reader(), [distinct[span] for span in spans])
 
     def keep(place: int, entry: Path) -> None:
         write_json(entry / "spans.json", spans)
@@ -103,13 +115,13 @@ def prepare_states(
 
     # An entry for each layer, so that members which read other layers still share what they can.
     entries = [
-        cached("states", [StateReader, backbone, window, layer, spans], partial(keep, place))
-        for place, layer in enumerate(layers)
+        cached("states", [source.factory.func, source.backbone, window, part, spans], partial(keep, place))
+        for place, part in enumerate(parts)
     ]
     names = [entry.relative_to(cache_folder()).as_posix() for entry in entries]
     write_json(folder / _DESCRIPTION, {"window": window, "cached": names})
     return (
-        cached("frozen", [source.factory, backbone], lambda new: save_model(reader(), new / BACKBONE))
+        cached("frozen", [source.factory, source.backbone], lambda new: save_model(reader(), new / BACKBONE))
         / BACKBONE
     )
 
@@ -137,14 +149,21 @@ class States:
             rows = [self._rows[span] for span in stored]
             self._remember(stored, np.stack([layer[rows] for layer in self._layers], axis=1))
         if new := [span for span in wanted if span not in self._rows]:
-            self._remember(new, self._reader.read([wanted[span] for span in new]))
+            self._remember(new, _read(self._reader, [wanted[span] for span in new]))
         return np.stack([self._known[span] for span in spans])
 
     def _remember(self, spans: Sequence[Span], states: np.ndarray) -> None:
+        self._known.update(zip(spans, self._as_vectors(states.astype(np.float32)), strict=True))
+
+    def _as_vectors(self, states: np.ndarray) -> np.ndarray:
         # A target alone is nearly its whole input, so its own mean would add nothing.
-        means = states[:, :, 0 if self.window else 1 :].astype(np.float32).mean(axis=1)
-        self._known.update(zip(spans, means.reshape(len(spans), -1), strict=True))
+        return states[:, :, 0 if self.window else 1 :].mean(axis=1).reshape(len(states), -1)
 
     @cached_property
     def _reader(self) -> Any:
         return SavedModel(self._folder / BACKBONE).load().to(self._runtime.device)
+
+
+def _read(reader: Any, items: Sequence[Item]) -> np.ndarray:
+    # Alone, since the cache is filled by the one process that holds its lock.
+    return score(reader, items, bf16=False, alone=True).half().numpy()

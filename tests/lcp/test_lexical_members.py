@@ -13,7 +13,7 @@ from lcp.members.context import ContextRegressor
 from lcp.members.kernel import StateKernel
 from lcp.members.lexical_inputs import Gaps
 from lcp.members.spans import Span
-from lcp.members.states import BACKBONE, StateReader, prepare_states
+from lcp.members.states import BACKBONE, StateReader, View
 from lcp.reading import make_item
 from lcp.saved import load_model
 from lcp.wide_features import WideFeaturizer
@@ -23,6 +23,7 @@ from wordlab.models.backbone import Backbone
 from wordlab.models.examples import Examples
 from wordlab.models.packing import Packed, in_full_rows
 from wordlab.models.saving import SavedModel
+from wordlab.models.scoring import score
 from wordlab.training.settings import Runtime
 
 
@@ -95,7 +96,7 @@ def test_the_kernel_is_scikit_learns_with_repeats_merged():
 def test_saved_layers_give_transformers_own_states(kind, tiny_backbone, tmp_path):
     name, items = str(tiny_backbone(kind)), [make_item("We saw the harbour from a hill", "harbour")]
     items.append(make_item("", "tide"))
-    saved = prepare_states(Backbone(name), [1], 1, items, Runtime("cpu"), tmp_path)
+    saved = View(Backbone(name), [1], 1).prepare(items, Runtime("cpu"), tmp_path)
     reader = SavedModel(saved).load()
     assert saved.name == BACKBONE and len(reader.encoder.layers) == 1
 
@@ -104,7 +105,7 @@ def test_saved_layers_give_transformers_own_states(kind, tiny_backbone, tmp_path
     states = torch.nn.functional.layer_norm(states, [32])
     target = states[inputs.char_to_token(5) : inputs.char_to_token(11) + 1]
     expected = torch.stack([target.mean(dim=0), states.mean(dim=0)]).numpy()
-    assert reader.read(items)[0, 0] == pytest.approx(expected, abs=3e-3)
+    assert score(reader, items, bf16=False)[0, 0].numpy() == pytest.approx(expected, abs=3e-3)
 
 
 def test_what_frozen_states_cannot_do_is_refused(tiny_backbone, monkeypatch):

@@ -21,7 +21,10 @@ _BATCH_TOKENS = {"cpu": 2048, "cuda": 32768}
 class ScoringPlan:
     """Batches of similar length that hold each distinct example once. They do not depend on the ranks."""
 
-    def __init__(self, model: TextModel[Any], examples: Examples, device: torch.device) -> None:
+    def __init__(
+        self, model: TextModel[Any], examples: Examples, device: torch.device, alone: bool = False
+    ) -> None:
+        self._alone = alone
         first_seen: dict[tuple[bytes, ...], int] = {}
         self._scored_as = [
             first_seen.setdefault(tuple(piece.tobytes() for piece in examples[index]), index)
@@ -40,25 +43,31 @@ class ScoringPlan:
 
     @property
     def own_batches(self) -> list[list[int]]:
-        return self.batches[ranks.rank() :: ranks.count()]
+        return self.batches if self._alone else self.batches[ranks.rank() :: ranks.count()]
 
     def assemble(self, own_outputs: Iterable[Tensor]) -> Tensor:
         """Every example's output in order, on every rank, from each rank's outputs for its own batches."""
         own = [
             (batch, output.float().cpu()) for batch, output in zip(self.own_batches, own_outputs, strict=True)
         ]
-        batches, outputs = zip(*(pair for pairs in ranks.gather(own) for pair in pairs), strict=True)
+        everyones = [own] if self._alone else ranks.gather(own)
+        batches, outputs = zip(*(pair for pairs in everyones for pair in pairs), strict=True)
         row_of = np.empty(len(self._scored_as), dtype=np.int64)
         scored = np.concatenate(batches)
         row_of[scored] = np.arange(len(scored))
         return torch.cat(outputs)[row_of[self._scored_as]]
 
 
-def score(model: TextModel[Any], records: Sequence[Any], bf16: bool | None = None) -> Tensor:
-    """The outputs for one or more records, on the model's device. By default, in bf16 if that is native."""
+def score(
+    model: TextModel[Any], records: Sequence[Any], bf16: bool | None = None, alone: bool = False
+) -> Tensor:
+    """The outputs for one or more records, on the model's device. By default, in bf16 if that is native.
+
+    A job's ranks share the work, and so must all call this, unless one does it `alone`.
+    """
     device = next(model.parameters()).device
     examples = Examples.encode(model, records)
-    plan = ScoringPlan(model, examples, device)
+    plan = ScoringPlan(model, examples, device, alone)
     model.eval()
     outputs = []
     shown = tqdm(

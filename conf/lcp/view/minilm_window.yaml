@@ -1,0 +1,8 @@
+# MiniLM on the target and more of its sentence.
+defaults:
+  - /backbone@backbone: minilm
+  - _self_
+
+_target_: lcp.members.states.View
+layers: [3]
+window: 6
