@@ -7,6 +7,7 @@ import numpy as np
 from lcp.features import FEATURES
 
 FREQUENCY = FEATURES.index("rarest_lemma_zipf")
+_FORM_FREQUENCY = FEATURES.index("rarest_zipf")
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,9 @@ class Bounds:
 
     def extrapolate(self, features: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """Correct the scores of words commoner (`the`) or rarer (`xqzvtk`) than CompLex's nouns."""
-        frequency = features[:, FREQUENCY]
-        excess = frequency - frequency.clip(self.low[FREQUENCY], self.high[FREQUENCY])
+        # A common lemma alone is no excess: `goods`, `EM` and `Heres` are not as easy as theirs.
+        above = (features[:, _FORM_FREQUENCY] - self.high[FREQUENCY]).clip(min=0)
+        excess = above + (features[:, FREQUENCY] - self.low[FREQUENCY]).clip(max=0)
         # `she` and `would` are in neither WordNet nor the norms, which for a noun is a sign of difficulty.
         capped = np.where(excess > 0, np.minimum(scores, self.commonest_complexity), scores)
         return capped + self.frequency_slope * excess

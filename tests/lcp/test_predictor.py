@@ -7,6 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lcp import Item, Predictor
+from lcp.features import Featurizer
+from lcp.lexical.model import LexicalModel
+from lcp.reading import make_item
 from wordlab.errors import WordLabError
 
 
@@ -38,6 +41,14 @@ def test_function_words_are_easy_and_unknown_strings_hard(predictor):
     unknown = alone(predictor, "xqzvtk", "blorfinated", "qzx")
     assert max(easy) < 0.25 < 0.33 < min(rare)
     assert max(rare) < min(unknown)
+
+
+def test_only_a_form_that_is_itself_very_common_is_scored_down():
+    bounds = LexicalModel.load().regressor.bounds
+    items = [make_item("", token) for token in ("EM", "Heres", "goods", "being", "was", "the")]
+    scores = bounds.extrapolate(Featurizer(LexicalModel.load().lexicon)(items), np.full(len(items), 0.5))
+    assert scores[:4].tolist() == [0.5] * 4
+    assert scores[4:].max() < 0.25
 
 
 def test_phrases_follow_their_words(predictor):
