@@ -11,8 +11,9 @@ from lcp.data import RatedWords
 from lcp.item import Item
 from lcp.lexical.arrays import load_parts, save_parts
 from lcp.members.base import Predict
-from lcp.members.kernel import MAX_POINTS, StateKernel
+from lcp.members.kernel import StateKernel
 from lcp.members.lexical_inputs import LexicalInputs, LexicalMember, is_context
+from lcp.members.points import MAX_POINTS
 from lcp.members.spans import Span
 from lcp.members.states import BACKBONE, States, View
 from wordlab import ranks

@@ -1,4 +1,4 @@
-"""A Gaussian process on the lexical features, several frozen transformers and a phrase's surprisal."""
+"""A member of Gaussian processes, on the lexical features, several frozen transformers and more."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,11 +10,11 @@ import numpy as np
 from lcp.data import RatedWords
 from lcp.item import Item
 from lcp.members.base import Predict
-from lcp.members.kernel import MAX_POINTS
 from lcp.members.lexical_inputs import LexicalInputs, LexicalMember
-from lcp.members.process import COMPONENTS, GaussianProcess, Inputs
-from lcp.members.states import BACKBONE, States, View
-from lcp.members.surprisal import Surprisals, prepare_surprisals
+from lcp.members.points import MAX_POINTS, merge_repeats
+from lcp.members.process import COMPONENTS, GaussianProcess
+from lcp.members.process_inputs import ProcessInputs, prepare_inputs
+from lcp.members.states import BACKBONE, View
 from wordlab import ranks
 from wordlab.errors import WordLabError
 from wordlab.io.atomic import read_json, write_json
@@ -23,11 +23,8 @@ from wordlab.runs.context import RunContext
 from wordlab.runs.job import Cost, Label
 from wordlab.training.settings import Runtime
 
-_DESCRIPTION, _SURPRISAL = "gaussian.json", "surprisal"
+_DESCRIPTION = "processes.json"
 _IN_SENTENCE, _BARE = "in_sentence", "bare"  # a process each: one that knows sentences misjudges a word list
-_FEWEST_PHRASES = 20
-_SURPRISAL_WEIGHT = 1.5  # as few rows have a surprisal, it starts with more say than another feature
-_FURTHEST = 4  # deviations from the training phrases' mean
 
 
 @dataclass(frozen=True)
@@ -54,48 +51,43 @@ class GaussianMember(LexicalMember):
         return {name: view for name, view in sorted(self.views.items()) if view}
 
     def fit(self, data: RatedWords, context: RunContext, folder: Path) -> dict[str, Any]:
-        for part, weights in ranks.on_first(lambda: self._prepare(data, context.runtime, folder)).items():
-            context.adopt(weights, folder / part / BACKBONE)
-        return ranks.on_first(lambda: self._fit(data.splits.train, context, folder))
-
-    def _prepare(self, data: RatedWords, runtime: Runtime, folder: Path) -> dict[str, Path]:
-        """Cache what the transformers make of the data. Returns the weights that each subfolder needs."""
-        items, weights = data.unlabelled(), {}
-        for place, view in enumerate(self._views.values()):
-            weights[f"view{place}"] = view.prepare(items, runtime, folder / f"view{place}")
-        if self.language_model and sum(item.is_multiword for item in data.splits.train) >= _FEWEST_PHRASES:
-            weights[_SURPRISAL] = prepare_surprisals(self.language_model, items, runtime, folder / _SURPRISAL)
-        return weights
+        items = data.splits.train
+        needed = ranks.on_first(
+            lambda: prepare_inputs(
+                self._views, self.language_model, items, data.unlabelled(), context.runtime, folder
+            )
+        )
+        for subfolder, weights in needed.items():
+            context.adopt(weights, subfolder / BACKBONE)
+        return ranks.on_first(lambda: self._fit(items, context, folder))
 
     def _fit(self, items: Sequence[Item], context: RunContext, folder: Path) -> dict[str, Any]:
         lexical, _ = LexicalInputs.fit(items, self.norms)
-        scale = None
-        if (folder / _SURPRISAL).exists():
-            found = Surprisals(folder / _SURPRISAL, context.runtime)([i for i in items if i.is_multiword])
-            scale = [found.mean(axis=0).tolist(), found.std(axis=0).clip(min=0.1).tolist()]
+        gather, labels = ProcessInputs(folder, context.runtime), np.array([item.complexity for item in items])
         training = {_BARE: [item.bare() for item in items]}
         if not all(item.is_bare for item in items):
             training[_IN_SENTENCE] = list(items)
-        description = {"views": list(self._views), "surprisal_scale": scale, "processes": list(training)}
-        write_json(folder / _DESCRIPTION, description)
-        lexical.save(folder)
-
-        gather, view_weights = _Gatherer(folder, context.runtime), {}
+        view_weights = {}
         for name, rows in training.items():
-            distinct, labels, counts = _merge_repeats(rows)
+            kept, means, counts = merge_repeats(
+                ((row.sentence, row.token, row.start) for row in rows), labels
+            )
+            distinct = [rows[at] for at in kept]
             targets = np.unique([item.token.casefold() for item in distinct], return_inverse=True)[1]
             inputs = gather(distinct, lexical(distinct))
-            process = GaussianProcess.fit(inputs, labels, counts, targets, self.steps, context.seed)
+            process = GaussianProcess.fit(inputs, means, counts, targets, self.steps, context.seed)
             process.save(folder / f"{name}.npz")
             view_weights[name] = dict(
                 zip(self._views, process.covariance.view_weights.T.tolist(), strict=True)
             )
+        lexical.save(folder)
+        write_json(folder / _DESCRIPTION, list(training))
         return {"examples": len(items), "view_weights": view_weights}
 
     @classmethod
     def load(cls, folder: Path, runtime: Runtime) -> Predict:
-        lexical, gather = LexicalInputs.load(folder), _Gatherer(folder, runtime)
-        names = read_json(folder / _DESCRIPTION)["processes"]
+        lexical, gather = LexicalInputs.load(folder), ProcessInputs(folder, runtime)
+        names = read_json(folder / _DESCRIPTION)
         processes = {name: GaussianProcess.load(folder / f"{name}.npz") for name in names}
 
         def ask(name: str, items: Sequence[Item]) -> np.ndarray:
@@ -126,32 +118,3 @@ class GaussianMember(LexicalMember):
 
     def labels(self) -> dict[str, Label]:
         return {"model": "gaussian", "input": f"{len(self._views)}_views"}
-
-
-class _Gatherer:
-    """From items and their lexical inputs to all of a process's inputs."""
-
-    def __init__(self, folder: Path, runtime: Runtime) -> None:
-        description = read_json(folder / _DESCRIPTION)
-        self._views = [States(folder / f"view{place}", runtime) for place in range(len(description["views"]))]
-        self._scale = description["surprisal_scale"]
-        self._surprisals = Surprisals(folder / _SURPRISAL, runtime) if self._scale else None
-
-    def __call__(self, items: Sequence[Item], lexical: np.ndarray) -> Inputs:
-        is_phrase = np.array([item.is_multiword for item in items])
-        if self._surprisals:
-            mean, deviation = np.array(self._scale)
-            standard = np.zeros((len(items), len(mean)), np.float32)
-            if phrases := [item for item in items if item.is_multiword]:
-                standard[is_phrase] = (self._surprisals(phrases) - mean) / deviation
-            lexical = np.hstack([lexical, _SURPRISAL_WEIGHT * standard.clip(-_FURTHEST, _FURTHEST)])
-        return Inputs(lexical, [view(items) for view in self._views], is_phrase)
-
-
-def _merge_repeats(items: Sequence[Item]) -> tuple[list[Item], np.ndarray, np.ndarray]:
-    """The distinct inputs, with the mean and the number of their labels."""
-    first: dict[tuple[str, str, int], int] = {}
-    keys = [first.setdefault((item.sentence, item.token, item.start), at) for at, item in enumerate(items)]
-    kept, point_of, counts = np.unique(keys, return_inverse=True, return_counts=True)
-    totals = np.bincount(point_of, np.array([item.complexity for item in items]))
-    return [items[at] for at in kept], totals / counts, counts

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
-MAX_POINTS = 20_000  # two float32 matrices of their similarities take 3.2 GB
+from lcp.members.points import merge_repeats
 
 # A narrow Gaussian on the lexical inputs alone adds the sharp effects that a broad one smooths away.
 _NARROW_GAMMA, _NARROW_SHARE = 0.5, 0.3
@@ -28,10 +28,9 @@ class StateKernel:
         cls, lexical: np.ndarray, states: np.ndarray, labels: np.ndarray, gammas: np.ndarray, alpha: float
     ) -> "StateKernel":
         """Equal inputs become one point with their mean label, which for targets alone halves the points."""
-        first: dict[bytes, int] = {}
-        keys = [first.setdefault(row.tobytes(), at) for at, row in enumerate(np.hstack([lexical, states]))]
-        kept, point_of, counts = np.unique(keys, return_inverse=True, return_counts=True)
-        lexical, states, labels = lexical[kept], states[kept], np.bincount(point_of, labels) / counts
+        inputs = (row.tobytes() for row in np.hstack([lexical, states]))
+        kept, labels, counts = merge_repeats(inputs, labels)
+        lexical, states = lexical[kept], states[kept]
 
         mean, deviation = states.mean(axis=0), states.std(axis=0).clip(min=1e-3)
         stored = ((states - mean) / deviation).astype(np.float16)

@@ -1,17 +1,22 @@
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 from scipy.spatial.distance import cdist
+from scipy.special import softmax
 from scipy.stats import multivariate_normal
 from sklearn.decomposition import PCA
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.kernel_ridge import KernelRidge
+from sklearn.naive_bayes import MultinomialNB
 from sklearn.preprocessing import scale
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from lcp.data import ComplexityData
 from lcp.members.covariance import deal_batches, likelihood_gradient
+from lcp.members.domains import Domains
 from lcp.members.process import GaussianProcess, Inputs, Projection
 from lcp.members.surprisal import Surprisals, prepare_surprisals
 from lcp.reading import make_item
@@ -129,15 +134,31 @@ def test_surprisals_are_the_language_models_own(kind, tiny_backbone, tmp_path):
         assert found == pytest.approx([first, each, first + each], rel=2e-3)
 
 
+def test_domains_are_scikit_learns_naive_bayes_tempered():
+    random, words = np.random.default_rng(0), ["tide", "rope", "gene", "cell", "vote", "law"]
+    corpora = ["sea"] * 70 + ["lab"] * 60
+    shares = {"sea": [0.4, 0.3, 0.1, 0.05, 0.1, 0.05], "lab": [0.05, 0.05, 0.4, 0.3, 0.1, 0.1]}
+    sentences = [" ".join(random.choice(words, 16, p=shares[corpus])) for corpus in corpora]
+    items = [replace(make_item(s, s.split()[0]), corpus=c) for s, c in zip(sentences, corpora, strict=True)]
+    counts = CountVectorizer().fit(sentences)
+    bayes = MultinomialNB(alpha=0.5, fit_prior=False).fit(counts.transform(sentences), corpora)
+
+    asked = make_item("tide gene unknown gene law", "law")
+    expected = softmax(bayes.predict_log_proba(counts.transform([asked.sentence]))[0, ::-1] / np.sqrt(4))
+    found = Domains.fit(items)([asked, asked.bare(), make_item("quite new", "new")])
+    assert found == pytest.approx(np.array([expected - 0.5, [0, 0], [0, 0]]))
+    assert Domains.fit(items[:80]) is None
+
+
 def test_a_moved_run_predicts_the_same_with_no_cache(tiny_member, tmp_path, monkeypatch):
-    lines = ["token,sentence,complexity"]
+    lines = ["token,sentence,complexity,corpus"]
     for item in ComplexityData("sample").splits.train[:150]:
-        lines.append(f"{item.token},see the {item.token} now,{item.complexity}")
-        lines.append(f"old {item.token},see the old {item.token} now,{item.complexity}")
+        lines.append(f"{item.token},see the {item.token} now,{item.complexity},new")
+        lines.append(f"old {item.token},see the old {item.token} now,{item.complexity},old")
     (tmp_path / "rated.csv").write_text("\n".join(lines))
     folder = run(tmp_path, *tiny_member, f"data.path={tmp_path / 'rated.csv'}")
     assert folder.metrics()["stages"]["member"]["test"]["pearson"] > 0.7
-    assert (folder.models / "member/surprisal").is_dir()
+    assert (folder.models / "member/surprisal").is_dir() and (folder.models / "member/domains.npz").exists()
 
     rows = folder.read_predictions("member", "test")
     items = [make_item(row["sentence"], row["token"]) for row in rows]
