@@ -16,7 +16,7 @@ defaults:
   - experiment: null
 
 token_weight: 0.8  # within each backbone's pair; the sentence member has the rest
-norms: false  # give the trees, frozen and context members the word norms that are for non-commercial use only
+norms: false  # give the members that read lexical features the word norms that are for non-commercial use only
 
 members:
   bert_token:
@@ -36,7 +36,7 @@ members:
     input: sentence
     backbone: ${backbones.roberta}
 
-# What is set below holds for every transformer that the run trains. null leaves each member its own.
+# What is set below holds for every member and view, though not for a language_model. null leaves each its own.
 backbone:
   name: null  # a hub id or a folder
   revision: null

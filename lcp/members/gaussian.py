@@ -24,6 +24,7 @@ from wordlab.runs.job import Cost, Label
 from wordlab.training.settings import Runtime
 
 _DESCRIPTION = "processes.json"
+_FEWEST_PHRASES = 20
 _IN_SENTENCE, _BARE = "in_sentence", "bare"  # a process each: one that knows sentences misjudges a word list
 
 
@@ -44,22 +45,28 @@ class GaussianMember(LexicalMember):
             raise WordLabError("Set language_model.name to a hub id or a folder, or language_model to null.")
 
     def identity(self) -> dict[str, Any]:
-        return super().identity() | {"views": self._views}
+        # A report tells runs apart only by the settings that they all have.
+        always = {"input": "+".join(self._views), "surprisal": bool(self.language_model)}
+        return super().identity() | {"views": self._views, **always}
 
     @property
     def _views(self) -> dict[str, View]:
         return {name: view for name, view in sorted(self.views.items()) if view}
 
+    def _language_model_for(self, data: RatedWords) -> Backbone | None:
+        phrases = sum(item.is_multiword for item in data.splits.train)
+        return self.language_model if phrases >= _FEWEST_PHRASES else None
+
     def fit(self, data: RatedWords, context: RunContext, folder: Path) -> dict[str, Any]:
-        items = data.splits.train
+        items, language_model = data.splits.train, self._language_model_for(data)
         needed = ranks.on_first(
             lambda: prepare_inputs(
-                self._views, self.language_model, items, data.unlabelled(), context.runtime, folder
+                self._views, language_model, items, data.unlabelled(), context.runtime, folder
             )
         )
         for subfolder, weights in needed.items():
             context.adopt(weights, subfolder / BACKBONE)
-        return ranks.on_first(lambda: self._fit(items, context, folder))
+        return ranks.on_first(lambda: self._fit(items, context, folder)) | {"surprisal": bool(language_model)}
 
     def _fit(self, items: Sequence[Item], context: RunContext, folder: Path) -> dict[str, Any]:
         lexical, _ = LexicalInputs.fit(items, self.norms)
@@ -69,9 +76,7 @@ class GaussianMember(LexicalMember):
             training[_IN_SENTENCE] = list(items)
         view_weights = {}
         for name, rows in training.items():
-            kept, means, counts = merge_repeats(
-                ((row.sentence, row.token, row.start) for row in rows), labels
-            )
+            kept, means, counts = merge_repeats(map(_input_of, rows), labels)
             distinct = [rows[at] for at in kept]
             targets = np.unique([item.token.casefold() for item in distinct], return_inverse=True)[1]
             inputs = gather(distinct, lexical(distinct))
@@ -88,7 +93,7 @@ class GaussianMember(LexicalMember):
     def load(cls, folder: Path, runtime: Runtime) -> Predict:
         lexical, gather = LexicalInputs.load(folder), ProcessInputs(folder, runtime)
         names = read_json(folder / _DESCRIPTION)
-        processes = {name: GaussianProcess.load(folder / f"{name}.npz") for name in names}
+        processes = {name: GaussianProcess.load(folder / f"{name}.npz") for name in {_BARE, *names}}
 
         def ask(name: str, items: Sequence[Item]) -> np.ndarray:
             return lexical.predict(items, lambda some, rows: processes[name].predict(gather(some, rows)))
@@ -107,14 +112,18 @@ class GaussianMember(LexicalMember):
     def check(self, data: RatedWords) -> Cost:
         for view in self._views.values():
             view.check()
-        if self.language_model:
-            self.language_model.check_causal_lm()
-        if (rows := len(data.splits.train)) > MAX_POINTS:
+        if language_model := self._language_model_for(data):
+            language_model.check_causal_lm()
+        if (rows := len(set(map(_input_of, data.splits.train)))) > MAX_POINTS:
             raise WordLabError(
-                f"A Gaussian process takes up to {MAX_POINTS:,} training rows, and the data has {rows:,}. "
-                "Use trees or a transformer."
+                f"A Gaussian process takes up to {MAX_POINTS:,} different training rows, "
+                f"and the data has {rows:,}. Use trees or a transformer."
             )
         return Cost(kept_bytes=2 * rows * len(self._views) * COMPONENTS * 4)
 
     def labels(self) -> dict[str, Label]:
         return {"model": "gaussian", "input": f"{len(self._views)}_views"}
+
+
+def _input_of(item: Item) -> tuple[str, str, int]:
+    return item.sentence, item.token, item.start

@@ -16,7 +16,6 @@ from wordlab.models.backbone import Backbone
 from wordlab.training.settings import Runtime
 
 _DESCRIPTION, _SURPRISAL, _DOMAINS = "inputs.json", "surprisal", "domains.npz"
-_FEWEST_PHRASES = 20
 _FURTHEST = 4  # deviations from the training phrases' mean surprisal
 # Beside the many lexical features, these few start with more say than one of them.
 _SURPRISAL_WEIGHT, _DOMAIN_WEIGHT = 1.5, 4
@@ -34,8 +33,8 @@ def prepare_inputs(
     weights, scale = {}, None
     for place, view in enumerate(views.values()):
         weights[folder / f"view{place}"] = view.prepare(unlabelled, runtime, folder / f"view{place}")
-    phrases = [item for item in training if item.is_multiword]
-    if language_model and len(phrases) >= _FEWEST_PHRASES:
+    if language_model:
+        phrases = [item for item in training if item.is_multiword]
         weights[folder / _SURPRISAL] = prepare_surprisals(
             language_model, unlabelled, runtime, folder / _SURPRISAL
         )

@@ -71,6 +71,10 @@ class View:
     window: int = 0  # words on each side of the target
 
     def __post_init__(self) -> None:
+        if not isinstance(self.backbone, Backbone):
+            raise WordLabError(
+                f"{self.backbone} is not a backbone. Set its backbone.name to a hub id or a folder."
+            )
         check_window(self.window)
         listed = self.layers if isinstance(self.layers, list | tuple) else ()
         if not listed or not all(isinstance(layer, int) and layer >= 1 for layer in listed):

@@ -19,7 +19,8 @@ from wordlab.models.text_model import Example, TextModel
 from wordlab.training.settings import Runtime
 
 _LEAD = " the"  # the phrase is then read as a noun phrase in running text
-_MOST_TOKENS = 16  # of the first word, and of the others together
+_MOST_WORDS = 4
+_MOST_TOKENS = 24  # of the first word, and of the others together
 
 
 class PhraseBatch(NamedTuple):
@@ -38,7 +39,7 @@ class SurprisalReader(TextModel[Item]):
         (self._lead,) = self.tokenizer.ids([_LEAD])
 
     def encode(self, records: Sequence[Item]) -> list[list[list[int]]]:
-        words = [item.spelling.split() for item in records]
+        words = list(map(_words, records))
         firsts = self.tokenizer.ids([f" {first}" for first, *_ in words])
         others = self.tokenizer.ids([f" {' '.join(others)}" for _, *others in words])
         return [[piece[:_MOST_TOKENS] for piece in pair] for pair in zip(firsts, others, strict=True)]
@@ -68,8 +69,12 @@ class Surprisals(States):
 
     def __call__(self, items: Sequence[Item]) -> np.ndarray:
         first, others = super().__call__(items).T
-        each_other = others / np.array([len(item.token.split()) - 1 for item in items], np.float32)
+        each_other = others / np.array([len(_words(item)) - 1 for item in items], np.float32)
         return np.column_stack([first, each_other, first + each_other])
 
     def _as_vectors(self, states: np.ndarray) -> np.ndarray:
         return states[:, 0]
+
+
+def _words(item: Item) -> list[str]:
+    return item.spelling.split()[:_MOST_WORDS]

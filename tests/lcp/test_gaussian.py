@@ -22,8 +22,10 @@ from lcp.members.surprisal import Surprisals, prepare_surprisals
 from lcp.reading import make_item
 from lcp.saved import load_model
 from tests.lcp.lcp_runs import job_of, run
+from wordlab.config import config_errors
 from wordlab.errors import WordLabError
 from wordlab.models.backbone import Backbone
+from wordlab.report.models import Differences, Model, Source
 from wordlab.training.settings import Runtime
 
 
@@ -118,7 +120,7 @@ def test_batches_hold_each_row_once_and_cut_few_targets():
 
 @pytest.mark.parametrize("kind", ["llama", "gpt2"])
 def test_surprisals_are_the_language_models_own(kind, tiny_backbone, tmp_path):
-    name, phrases = tiny_backbone(kind), ["harbour wall", "old stone harbour", "a xylophonist"]
+    name, phrases = tiny_backbone(kind), ["harbour wall", "old stone harbour", "a xylophonist", "a b c d e f"]
     items = [make_item("", phrase) for phrase in phrases]
     saved = prepare_surprisals(Backbone(str(name)), items[:2], Runtime("cpu"), tmp_path)
     shutil.copytree(saved, tmp_path / saved.name)
@@ -129,6 +131,7 @@ def test_surprisals_are_the_language_models_own(kind, tiny_backbone, tmp_path):
         return model(ids, labels=ids).loss.nan_to_num().item() * (ids.shape[1] - 1)
 
     for phrase, found in zip(phrases, Surprisals(tmp_path, Runtime("cpu"))(items), strict=True):
+        phrase = " ".join(phrase.split()[:4])
         head, *others = phrase.split()
         first, each = surprisal(head) - surprisal(""), (surprisal(phrase) - surprisal(head)) / len(others)
         assert found == pytest.approx([first, each, first + each], rel=2e-3)
@@ -199,15 +202,29 @@ def test_a_member_trained_on_a_word_list_ignores_sentences(tiny_member, tmp_path
         ("+member.views.extra=bert", "one view or more"),
         ("member.views.bert.layers=[3]", "has 2 layers"),
         ("member.steps=0", "steps must be"),
+        ("member.views.bert.backbone=roberta_base backbone.name=null", "not a backbone"),
+        ("member.language_model.name=null", "name must be"),
         ("member.language_model.name={bert}", "not a left-to-right"),
     ],
 )
-def test_bad_settings_are_refused(words, message, tiny_member, tiny_backbone):
-    with pytest.raises(WordLabError, match=message):
+def test_bad_settings_are_refused(words, message, tiny_member, tiny_backbone, monkeypatch):
+    monkeypatch.setattr("lcp.members.gaussian._FEWEST_PHRASES", 0)
+    with pytest.raises(WordLabError, match=message), config_errors():
         job_of("data=sample", *tiny_member, *words.format(bert=tiny_backbone()).split()).check()
+
+
+def test_a_report_tells_members_with_other_inputs_apart(tiny_member):
+    changes = [[], ["member.views.bert=null"], ["member.language_model=null"]]
+    jobs = [job_of("data=sample", *tiny_member, *change) for change in changes]
+    models = [Model([Source(job.settings(), None, "member")]) for job in jobs]
+    assert list(map(Differences(models, "^$", prefix="member.").of, models)) == [
+        None,
+        "input=minilm_window",
+        "surprisal=false",
+    ]
 
 
 def test_too_many_rows_are_refused(tiny_member, monkeypatch):
     monkeypatch.setattr("lcp.members.gaussian.MAX_POINTS", 10)
-    with pytest.raises(WordLabError, match="up to 10 training rows"):
+    with pytest.raises(WordLabError, match="up to 10 different training rows"):
         job_of("data=sample", *tiny_member).check()

@@ -21,6 +21,10 @@ class Backbone:
     # A default that the stages' configs refer to. It reaches a run's identity through them.
     learning_rate: float = field(default=3e-5, compare=False)
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str):
+            raise WordLabError(f"A backbone's name must be a hub id or a folder, not {self.name}.")
+
     @property
     def is_local(self) -> bool:
         return Path(self.name).is_dir()
