@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -101,9 +102,9 @@ class GaussianMember(LexicalMember):
         def predict(items: Sequence[Item]) -> np.ndarray:
             in_sentence = np.array([_IN_SENTENCE in processes and not item.is_bare for item in items], bool)
             scores = np.empty(len(items))
-            if chosen := [items[at] for at in np.flatnonzero(in_sentence)]:
+            if chosen := list(compress(items, in_sentence)):
                 scores[in_sentence] = ask(_IN_SENTENCE, chosen)
-            if others := [items[at].bare() for at in np.flatnonzero(~in_sentence)]:
+            if others := [item.bare() for item in compress(items, ~in_sentence)]:
                 scores[~in_sentence] = ask(_BARE, others)
             return scores
 
