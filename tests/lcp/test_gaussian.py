@@ -1,4 +1,7 @@
+import os
 import shutil
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -26,6 +29,7 @@ from wordlab.config import config_errors
 from wordlab.errors import WordLabError
 from wordlab.models.backbone import Backbone
 from wordlab.report.models import Differences, Model, Source
+from wordlab.runs.folder import find_runs
 from wordlab.training.settings import Runtime
 
 
@@ -183,6 +187,27 @@ def test_the_neighbours_count_in_a_sentence_and_a_bare_word_gets_their_mean(tiny
     folder = run(tmp_path, *tiny_member, f"data.path={tmp_path / 'rule.csv'}")
     assert folder.metrics()["stages"]["member"]["test"]["pearson"] > 0.8
     assert load_model(folder.path).predict([make_item("", tokens[90])]) == pytest.approx(0.5, abs=0.01)
+
+
+@pytest.mark.slow
+def test_two_ranks_with_an_empty_cache_give_one_ranks_predictions(tiny_member, tmp_path):
+    words = ["data=sample", *tiny_member, "trainer.accelerator=cpu"]
+    command = [
+        sys.executable,
+        "-m",
+        "lcp.train",
+        *words,
+        "trainer.devices=2",
+        f"output_dir={tmp_path / 'two'}",
+    ]
+    subprocess.run(
+        command, env=os.environ | {"WORDLAB_CACHE": str(tmp_path / "cache")}, check=True, timeout=300
+    )
+    two, one = (
+        [row["prediction"] for row in folder.read_predictions("member", "test")]
+        for folder in (*find_runs(tmp_path / "two"), run(tmp_path / "one", *words))
+    )
+    assert two == pytest.approx(one, abs=1e-3)
 
 
 def test_a_member_trained_on_a_word_list_ignores_sentences(tiny_member, tmp_path):

@@ -36,10 +36,10 @@ def runs(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def stack(runs, settings):
-    read, calls = StateReader.read, []
+    encode, calls = StateReader.encode, []
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("WORDLAB_CACHE", str(runs / "cache"))
-        patch.setattr(StateReader, "read", lambda self, items: calls.append(1) or read(self, items))
+        patch.setattr(StateReader, "encode", lambda self, items: calls.append(1) or encode(self, items))
         folder = run(runs, *settings)
     assert len(calls) == 1  # for both folds, the whole and the test set
     return folder

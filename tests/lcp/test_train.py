@@ -51,8 +51,9 @@ def test_an_experiments_jobs_share_their_members(name, twin):
 
 
 def test_every_experiment_is_covered_and_shows_its_command():
+    stacks = ["quick", "quick_open", "best", "best_open"]
     assert options("experiment") == sorted(
-        ["sample", "small", "quick", "quick_open", *EXPERIMENTS, *(f"{name}_small" for name in EXPERIMENTS)]
+        ["sample", "small", *stacks, *EXPERIMENTS, *(f"{name}_small" for name in EXPERIMENTS)]
     )
     for name in options("experiment"):
         assert f"experiment={name}\n" in (CONF / "experiment" / f"{name}.yaml").read_text()
