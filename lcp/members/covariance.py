@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 _BATCH = 1300  # points; a step's cost grows with the cube of this
-_MOST_BATCHES = 6  # more would take memory, and hardly change the few hundred settings
+_MOST_BATCHES = 6  # their distances stay in memory
 _LEARNING_RATE = 0.12
 _PRIOR = 0.5  # how hard each setting is pulled to the others of its kind
 _LEAST_NOISE = 0.005
@@ -100,7 +100,7 @@ def learn_covariance(
 
 
 def likelihood_gradient(matrix: Tensor, labels: Tensor) -> Tensor:
-    """Of minus the labels' log-likelihood, by their covariance. Autograd takes several times as long."""
+    """Of minus the labels' log-likelihood, by their covariance, in closed form."""
     inverse = torch.cholesky_inverse(torch.linalg.cholesky(matrix))
     weights = inverse @ labels
     return (inverse - weights.outer(weights)) / 2
