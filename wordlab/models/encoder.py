@@ -10,11 +10,13 @@ from torch.utils.checkpoint import checkpoint
 from transformers import PreTrainedModel
 
 from wordlab.errors import WordLabError
+from wordlab.models.behaviour import behaviour_of
 from wordlab.models.dropout import quicken_dropout
 from wordlab.models.packing import PACKED_ATTENTION, Packed
+from wordlab.models.unpacked import run_by_length, run_padded
 
-# Architectures in which tokens meet only in attention, and learn their place only from `position_ids`.
-_PACKABLE = {"bert", "distilbert", "electra", "modernbert", "roberta", "xlm-roberta"}
+_POSITION_LIMITS = ("max_position_embeddings", "max_seq_len", "max_target_positions")
+_UNLIMITED = 2**20  # for a model with no table of positions, such as BLOOM or Mamba
 
 
 class Encoder(nn.Module):
@@ -24,15 +26,16 @@ class Encoder(nn.Module):
         super().__init__()
         self.transformer = transformer
         quicken_dropout(transformer)
-        config = transformer.config
-        self.width: int = config.hidden_size
-        self.packs = config.model_type in _PACKABLE
+        config = transformer.config.get_text_config()
+        self.sees_ahead, self.width, self.packs, self._pads = behaviour_of(transformer)
         if self.packs:
             transformer.set_attn_implementation(PACKED_ATTENTION)
         # RoBERTa and its kin count positions from just past the padding id.
-        padding_id = getattr(getattr(transformer.base_model, "embeddings", None), "padding_idx", None)
+        embeddings = getattr(transformer.base_model, "embeddings", None)
+        padding_id = getattr(getattr(embeddings, "position_embeddings", None), "padding_idx", None)
         self._first_position = 0 if padding_id is None else padding_id + 1
-        self.max_length: int = config.max_position_embeddings - self._first_position
+        limits = (getattr(config, name, None) or 0 for name in _POSITION_LIMITS)
+        self.max_length: int = next((n for n in limits if n > 0), _UNLIMITED) - self._first_position
         self._has_segments = getattr(config, "type_vocab_size", 0) > 1
         self._recomputes = self._compiled = False
 
@@ -66,42 +69,41 @@ class Encoder(nn.Module):
         """Detach the pretrained pooler, if there is one: a head either uses it or must not train it."""
         pooler = getattr(self.transformer.base_model, "pooler", None)
         if pooler is not None:
-            self.transformer.base_model.register_module("pooler", None)
+            # Some families call their pooler without looking whether they have one.
+            self.transformer.base_model.register_module("pooler", None if self.packs else nn.Identity())
         return pooler
 
     def forward(self, batch: Packed) -> Tensor:
+        tokens = {"input_ids": batch.ids} | ({"token_type_ids": batch.segments} if self._has_segments else {})
+        with ExitStack() as scope:
+            if self._compiled:
+                torch.compiler.cudagraph_mark_step_begin()
+                scope.enter_context(torch.compiler.set_stance("default" if self.training else "force_eager"))
+            if self.packs:
+                return self._run_packed(batch, tokens)
+            return (run_padded if self._pads else run_by_length)(self.transformer, batch, tokens)
+
+    def _run_packed(self, batch: Packed, tokens: dict[str, Tensor]) -> Tensor:
         def keep_read_states(module: nn.Module, inputs: Any, output: Any) -> Any:
-            states = output.last_hidden_state
-            output.last_hidden_state = (states[0] if self.packs else batch.from_grid(states))[
-                None, batch.read
-            ]
+            output.last_hidden_state = output.last_hidden_state[:, batch.read]
             return output
 
         def keep_read_inputs(module: nn.Module, inputs: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
             return tuple(states[:, batch.read] for states in inputs)
 
-        with ExitStack() as scope:
-            if self._compiled:
-                torch.compiler.cudagraph_mark_step_begin()
-                scope.enter_context(torch.compiler.set_stance("default" if self.training else "force_eager"))
-            # Tokens that nobody reads are dropped as early as they can be, and never reach the vocabulary.
-            if (last_mixer := self._after_last_attention()) is not None:
-                scope.enter_context(last_mixer.register_forward_pre_hook(keep_read_inputs))
-            else:
-                scope.enter_context(self.transformer.base_model.register_forward_hook(keep_read_states))
-            return self.transformer(**self._inputs(batch))[0][0]
-
-    def _inputs(self, batch: Packed) -> dict[str, Any]:
-        tokens = {"input_ids": batch.ids} | ({"token_type_ids": batch.segments} if self._has_segments else {})
-        if self.packs:
-            tokens["position_ids"] = batch.positions + self._first_position
-            return {name: values[None] for name, values in tokens.items()} | {"packed": batch}
-        padded = {name: batch.to_grid(values) for name, values in tokens.items()}
-        return padded | {"attention_mask": (batch.owners >= 0).long()}
+        # Tokens that nobody reads are dropped as early as they can be, and never reach the vocabulary.
+        if (last_mixer := self._after_last_attention()) is not None:
+            hook = last_mixer.register_forward_pre_hook(keep_read_inputs)
+        else:
+            hook = self.transformer.base_model.register_forward_hook(keep_read_states)
+        tokens = tokens | {"position_ids": batch.positions + self._first_position}
+        with hook:
+            row = {name: values[None] for name, values in tokens.items()}
+            return self.transformer(**row, packed=batch)[0][0]
 
     def _after_last_attention(self) -> nn.Module | None:
         """In BERT's family, the module from which on each token is on its own."""
         # Checkpointing runs the layer again in the backward pass, when the hook is gone.
-        if not self.packs or (self.training and self._recomputes):
+        if self.training and self._recomputes:
             return None
         return getattr(getattr(self.layers[-1], "attention", None), "output", None)

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from wordlab.models.backbone import Backbone
 from wordlab.models.encoder import Encoder
+from wordlab.models.suitability import check_direction, check_tokens
 from wordlab.models.tokenizer import Tokenizer, Tokens
 
 Record = TypeVar("Record")
@@ -17,16 +18,19 @@ Example = Sequence[Tokens]  # a record's token lists: the model decides what eac
 class TextModel(nn.Module, ABC, Generic[Record]):
     """Built as `Model(backbone, **settings)`, where the settings are plain JSON values."""
 
-    version: ClassVar[int] = 1  # of a built-in method: raising it retires its runs and caches
     masked_lm: ClassVar[bool] = False
     causal_lm: ClassVar[bool] = False
 
-    def __init__(self, backbone: Backbone, max_length: int) -> None:
+    def __init__(self, backbone: Backbone, max_length: int, any_direction: bool = False) -> None:
+        """With `any_direction`, a left-to-right backbone will do for a model that reads its states."""
         super().__init__()
         self.tokenizer = Tokenizer(backbone.load_tokenizer())
         self.encoder = Encoder(
             backbone.load_causal_lm() if self.causal_lm else backbone.load_model(self.masked_lm)
         )
+        if self.causal_lm or self.masked_lm or not any_direction:
+            check_direction(backbone, self.encoder, left_to_right=self.causal_lm)
+        check_tokens(backbone, self.encoder, self.tokenizer, needs_mask=self.masked_lm)
         self.max_length = min(max_length, self.encoder.max_length)
         self.description: dict[str, Any] = {}  # see wordlab.models.saving
         self.trained_on: set[str] = set()  # hashes of records, so that a later run is not tested on them
