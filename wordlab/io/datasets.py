@@ -10,6 +10,7 @@ from platformdirs import user_cache_path
 from wordlab.errors import WordLabError
 from wordlab.io.atomic import atomic_path, remove_unfinished
 from wordlab.io.cache import cache_folder
+from wordlab.io.download import download
 
 
 @dataclass(frozen=True)
@@ -192,23 +193,5 @@ def _download_once(source: DataFile, target: Path) -> None:
         remove_unfinished(workspace)
         checked = workspace / "checked"
         with atomic_path(checked) as staged:
-            _download(source, staged)
+            download(source.urls, staged, source.sha256)
         checked.replace(target)
-
-
-def _download(source: DataFile, target: Path) -> None:
-    import pooch
-    from requests import RequestException
-
-    failures = []
-    for url in source.urls:
-        try:
-            pooch.HTTPDownloader(timeout=30)(url, str(target), None)
-        except RequestException as error:
-            failures.append(f"  {url}: {error}")
-            continue
-        found = pooch.file_hash(str(target), alg="sha256")
-        if found == source.sha256:
-            return
-        failures.append(f"  {url}: its SHA-256 is {found}, not {source.sha256}")
-    raise ConnectionError("\n".join(failures))
