@@ -72,5 +72,26 @@ def _flush(path: Path) -> None:
     # Without this, a crash of the node can leave the new name on an empty file.
     for file in path.rglob("*") if path.is_dir() else [path]:
         if file.is_file():
-            with file.open("rb") as stream:
-                os.fsync(stream.fileno())
+            _flush_file(file)
+
+
+def _flush_file(file: Path) -> None:
+    try:
+        descriptor = os.open(file, os.O_RDWR)  # Windows flushes only what is open for writing
+    except PermissionError:
+        _flush_read_only(file)
+        return
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def _flush_read_only(file: Path) -> None:
+    # It may be a hard link, so making it writable would also change the file of another run or user.
+    with file.open("rb") as stream:
+        try:
+            os.fsync(stream.fileno())
+        except OSError as error:
+            if error.errno != errno.EBADF:  # Windows' refusal; any other means that data was lost
+                raise
