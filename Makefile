@@ -14,10 +14,10 @@ $(INSTALLED): setup.cfg constraints.txt
 	touch $@
 
 demo: $(INSTALLED)
-	@pair=$$($(BIN)/python -m toeic.train experiment=sample_pair) && \
+	@filled=$$($(BIN)/python -m toeic.train experiment=sample_filled) && \
 	mask=$$($(BIN)/python -m toeic.train experiment=sample) && \
 	lcp=$$($(BIN)/python -m lcp.train experiment=sample) && \
-	printf '\n%s\n%s\n' "BERTOEIC with the paper's head, which starts at 25%" "$$pair" \
+	printf '\n%s\n%s\n' "BERTOEIC with a new head, which starts at 25%" "$$filled" \
 	  "BERTOEIC with mask scoring" "$$mask" "JUST-BLUE" "$$lcp" | grep -v '^Curves:'
 	@printf '%s\n' '' \
 	  'These are not benchmark scores: the samples are small, model-written and model-labelled.' \

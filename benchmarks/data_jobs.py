@@ -3,6 +3,7 @@
 import re
 import sys
 from functools import partial
+from typing import Any
 
 from toeic.augment import STRATEGIES, Corpus, PosStrategy, generate
 from wordlab.errors import WordLabError
@@ -30,7 +31,8 @@ def ready(backbone: str, size: str) -> None:
     from wordlab.models.backbone import Backbone
     from wordlab.models.saving import FreshModel
 
-    module = ToeicModule(FreshModel(partial(MaskHead), Backbone(backbone)).load())
+    head: Any = FreshModel(partial(MaskHead), Backbone(backbone)).load()
+    module = ToeicModule(head)
     module.labelled(generate(Corpus(SOURCES), PosStrategy(), int(size), seed=0), cache_key=size)
 
 

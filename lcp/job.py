@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 from lcp.data import RatedWords
@@ -13,7 +13,6 @@ from lcp.metrics import column
 from lcp.saved import describe_model
 from wordlab import ranks
 from wordlab.runs.context import RunContext
-from wordlab.runs.identity import describe
 from wordlab.runs.job import Cost, Job, Label, Result
 
 MEMBER = "member"  # the one stage of a member's run
@@ -30,12 +29,7 @@ class MemberJob(Job):
     task = "lcp"
 
     def settings(self) -> dict[str, Any]:
-        return self._settings
-
-    @cached_property
-    def _settings(self) -> dict[str, Any]:
-        """Described once: the job goes on with what it has read, though a file is edited meanwhile."""
-        return describe({"member": self.member, "data": self.data})
+        return {"member": self.member, "data": self.data}
 
     def name(self) -> str:
         labels = self.labels()

@@ -19,7 +19,9 @@ def models(runs: Sequence[Run]) -> tuple[list[Model], list[Model]]:
 
 def stacks(runs: Sequence[Run]) -> list[Model]:
     return gather(
-        Source(_stacked(run.settings), run, "ensemble") for run in runs if run.labels["kind"] == "stack"
+        Source(_stacked(run.settings), run, "ensemble", run.code)
+        for run in runs
+        if run.labels["kind"] == "stack"
     )
 
 
@@ -42,16 +44,22 @@ def _sources(run: Run) -> Iterator[Source]:
     if run.labels["kind"] in ("fold", "stack"):  # they train on the validation rows, so they are shown apart
         return
     if "member" in settings:
-        yield Source(_alone(settings), run, "member")
+        yield Source(_alone(settings), run, "member", run.code)
         return
     needs = dict(zip(settings["members"], settings["needs"], strict=True))
+    codes = dict(zip(needs, run.code["needs"], strict=True))
     for name, need in needs.items():
-        yield Source(_alone(need), run, name, is_needed=True)
+        yield Source(_alone(need), run, name, codes[name], is_needed=True)
+
+    def combined(groups: Mapping[str, Any], stage: str) -> Source:
+        own = [codes[name] for name in sorted(name for weights in groups.values() for name in weights)]
+        return Source(_combined(groups, needs, settings["job"]), run, stage, run.code | {"needs": own})
+
     groups = settings["groups"]
     for group, weights in groups.items():
         if len(groups) > 1 and len(weights) > 1:
-            yield Source(_combined({group: weights}, needs, settings["job"]), run, group)
-    yield Source(_combined(groups, needs, settings["job"]), run, "ensemble")
+            yield combined({group: weights}, group)
+    yield combined(groups, "ensemble")
 
 
 def _alone(settings: Mapping[str, Any]) -> dict[str, Any]:

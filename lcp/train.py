@@ -10,6 +10,7 @@ import hydra
 from omegaconf import DictConfig, OmegaConf, open_dict
 
 from wordlab.config import build, typed
+from wordlab.config_keys import COMMON_KEYS, Keys, refuse_unknown_keys
 from wordlab.errors import WordLabError
 from wordlab.experiment import run_experiment
 
@@ -23,6 +24,7 @@ def build_job(config: DictConfig) -> Job:
     from lcp.ensemble import member_names, settle_weights
     from lcp.job import EnsembleJob, MemberJob
 
+    refuse_unknown_keys(config, _keys())
     data = build(config.data)
     if config.get("member"):
         return MemberJob(_build_member(config.member, config), data, config.seed)
@@ -41,6 +43,21 @@ def build_job(config: DictConfig) -> Job:
         for name in member_names(groups)
     }
     return EnsembleJob(members, groups, config.seed)
+
+
+def _keys() -> Keys:
+    from lcp.members.transformer import Recipe
+    from wordlab.models.backbone import Backbone
+
+    return {
+        **COMMON_KEYS,
+        **dict.fromkeys(["data", "member", "ensemble", "token_weight", "norms", "table4"]),
+        "members": {"*": {}},  # a member's keys come with its _target_
+        "stack": {**dict.fromkeys(["folds", "coverage", "test"]), "members": {"*": {}}},
+        "backbones": {"bert": Backbone, "roberta": Backbone},
+        "backbone": Backbone,
+        "train": Recipe,
+    }
 
 
 def _build_stack(config: DictConfig, data: RatedWords) -> Job:

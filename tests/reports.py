@@ -55,7 +55,7 @@ def without_downloads(patch):
 
 def start(job, root):
     folder = job.folder(root)
-    write_record(job, folder, config="")
+    write_record(job, folder, "", job.code(), [need.folder(root) for need in job.needs()])
     return folder
 
 

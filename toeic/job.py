@@ -5,12 +5,13 @@ from __future__ import annotations
 import functools
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, cast
 
 from toeic.augmentation import Augmented, Generated, ReadyMade
 from toeic.data import ToeicDataModule
-from toeic.evaluation import COLUMNS, record, solve_splits, summarise
+from toeic.evaluation import record, solve_splits, summarise
+from toeic.flags import flags
 from toeic.heads import Head
 from toeic.module import ToeicModule
 from toeic.question import Question
@@ -20,7 +21,7 @@ from wordlab.errors import WordLabError
 from wordlab.models.saving import ModelSource, SavedModel
 from wordlab.runs.context import RunContext
 from wordlab.runs.folder import RunFolder
-from wordlab.runs.identity import describe
+from wordlab.runs.identity import Identity
 from wordlab.runs.job import Cost, Job, Label, Result
 from wordlab.training.data import TaskDataModule
 from wordlab.training.fit import fit_stage
@@ -54,7 +55,14 @@ class ToeicJob(Job):
             raise WordLabError(f"wrong_keys is a share, from 0 to under 1, not {self.wrong_keys}.")
 
     def settings(self) -> dict[str, Any]:
-        return self._settings
+        augmented = self.augmented and replace(self.augmented, source=cast(Any, self._source))
+        settings = {
+            "start": self.start,
+            "data": self._data,
+            "augmented": augmented,
+            "finetune": self.finetune,
+        }
+        return settings | ({"wrong_keys": self.wrong_keys} if self.finetune and self.wrong_keys else {})
 
     def labels(self) -> dict[str, Label]:
         model, first, second = self.start.description, self.augmented, self.finetune
@@ -102,6 +110,7 @@ class ToeicJob(Job):
             start = SavedModel(first.models / "augmented")
             stages, details = self._adopt(first, context)
         head = cast(Head, context.load_model(start))
+        start_competes = head.works_untrained or isinstance(start, SavedModel)
 
         name = "start"
         if self.finetune:
@@ -111,15 +120,24 @@ class ToeicJob(Job):
                 "Training on %(train)d questions, without %(repeats_dropped)d held-out repeats.",
                 details["data"],
             )
-            details[name] = fit_stage(name, self.finetune, module, data, context)
+            details[name] = fit_stage(
+                name, self.finetune, module, data, context, start_competes=start_competes
+            )
             head.trained_on.update(*map(repeat_hashes, self.data.splits.train))
         elif self.augmented:
             name, (questions, details["augmentation"], summary) = "augmented", self._augmented_questions
             log.info("Training on %d augmented questions. %s", len(questions), summary)
-            settings = self._settings
-            key = [settings["augmented"]["source"], settings["data"], settings["start"]["factory"], self.seed]
-            module = ToeicModule(head)
-            details[name] = fit_stage(name, self.augmented.stage, module, self.data, context, questions, key)
+            key = [self._source, self._data, self.start.factory, self.seed]
+            details[name] = fit_stage(
+                name,
+                self.augmented.stage,
+                ToeicModule(head),
+                self.data,
+                context,
+                questions,
+                key,
+                start_competes,
+            )
             if isinstance(self.augmented.source, ReadyMade):
                 head.trained_on.update(*map(repeat_hashes, questions))
         stages[name] = record(name, self.solve_and_save(name, head, details, context), context)
@@ -135,14 +153,16 @@ class ToeicJob(Job):
         context.save_model(stage, head)
         return solved
 
+    # These two also name the cached tokens, so they are taken once, before the questions are made.
     @functools.cached_property
-    def _settings(self) -> dict[str, Any]:
-        """Described once: the job goes on with what it has read, though a file is edited meanwhile."""
-        data = self.data.identity() if self.finetune else self.data.evaluation_identity()
-        settings = {"start": self.start, "data": data, "augmented": self.augmented, "finetune": self.finetune}
-        return describe(
-            settings | ({"wrong_keys": self.wrong_keys} if self.finetune and self.wrong_keys else {})
+    def _data(self) -> Identity:
+        return Identity(
+            self.data.identity() if self.finetune else self.data.evaluation_identity(), type(self.data)
         )
+
+    @functools.cached_property
+    def _source(self) -> Identity:
+        return Identity(self.augmented and self.augmented.source)
 
     @functools.cached_property
     def _first_stage(self) -> list[ToeicJob]:
@@ -172,9 +192,6 @@ class ToeicJob(Job):
 def _result(stages: dict[str, Any], details: dict[str, Any]) -> Result:
     last = list(stages.values())[-1]
     headline = {f"{split}_accuracy": metrics["accuracy"] for split, metrics in last.items()}
-    flags = [
-        f"{COLUMNS[stage]}: validation accuracy did not leave chance level"
-        for stage, splits in stages.items()
-        if splits["validation"]["interval"][0] <= splits["validation"]["chance"]
-    ]
-    return Result(last["validation"]["accuracy"], stages, headline, summarise(stages), flags, details)
+    return Result(
+        last["validation"]["accuracy"], stages, headline, summarise(stages), flags(stages, details), details
+    )

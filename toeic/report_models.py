@@ -26,6 +26,8 @@ STRATEGIES = {"random": "Random & Brute", "pos": "POS-tagging", "lemma": "Lemmat
 SIZES = (100_000, 200_000, 400_000, 800_000, 1_450_000)
 RATES = (1e-5, 3e-5, 5e-5)
 
+_PAPERS_PARTS = {"start", "data", "augmented", "finetune", "job"}
+
 # Patterns for the paths of the settings that tables have columns for.
 _BACKBONE = r"^start\.backbone\.name$"
 _STRATEGY = r"^augmented\.source\.strategy\.class$"
@@ -94,8 +96,10 @@ class Training:
             model.flat.get("start.backbone.name") in backbone.hub_ids
             and model.has(head | {"data.label": "paper"})
             and not model.flat.get("data.drop_repeats")
+            # Whatever else a run may have, such as a cascade or another loss, is no part of the paper.
+            and model.settings.keys() <= _PAPERS_PARTS
             # Only a user's own class has a source, and it may have any name.
-            and not {"start.factory.source", "augmented.source.strategy.source"} & model.flat.keys()
+            and not any(path.endswith(".source") for path in model.flat)
             and self.strategy in ("none", *STRATEGIES)
             and self.rates == (rate or backbone.learning_rate,)
             and all((stage["epochs"], stage["batch_size"]) == (50, 64) for stage in self.stages)
@@ -109,8 +113,7 @@ def trainings(runs: Sequence[Run]) -> list[Training]:
     found = []
     for model in models:
         if model not in firsts:
-            needs = [_own(need) for need in model.sources[0].run.settings["needs"]]
-            found.append(Training(model, next((first for first in firsts if first.settings in needs), None)))
+            found.append(Training(model, next((one for one in firsts if _builds_on(model, one)), None)))
     used = {training.first for training in found}
     found += [Training(first, first) for first in firsts if first not in used]
     return sorted(found, key=lambda training: training.order)
@@ -120,12 +123,18 @@ def size_text(size: float) -> str:
     return f"{size // 1000:,}k" if size % 1000 == 0 else f"{size:,}"
 
 
+def _builds_on(model: Model, first: Model) -> bool:
+    run = model.sources[0].run
+    has_settings = first.settings in map(_own, run.settings["needs"])
+    return has_settings and any(source.code in run.code["needs"] for source in first.sources)
+
+
 def _sources(run: Run) -> Iterator[Source]:
     settings = run.settings
     last = next((stage for stage in ("finetune", "augmented") if settings[stage]), "start")
-    yield Source(_own(settings), run, last)
-    for need in settings["needs"]:
-        yield Source(_own(need), run, "augmented", is_needed=True)
+    yield Source(_own(settings), run, last, run.code)
+    for need, code in zip(settings["needs"], run.code["needs"], strict=True):
+        yield Source(_own(need), run, "augmented", code, is_needed=True)
 
 
 def _own(settings: dict[str, Any]) -> dict[str, Any]:

@@ -6,10 +6,22 @@ import hydra
 from omegaconf import DictConfig
 
 from wordlab.config import build, typed
+from wordlab.config_keys import COMMON_KEYS, refuse_unknown_keys
 from wordlab.errors import WordLabError
 from wordlab.experiment import run_experiment
 from wordlab.runs.job import Job
 from wordlab.training.settings import Stage
+
+_MODEL_KEYS = {"backbone": None, "head": None}
+_KEYS = {
+    **COMMON_KEYS,
+    **_MODEL_KEYS,
+    **dict.fromkeys(["init_from", "wrong_keys", "corpus", "data"]),
+    "cascade": {"margin": None, "first": _MODEL_KEYS, "others": {"*": _MODEL_KEYS}},
+    "augment": dict.fromkeys(["strategy", "size", "path"]),
+    "augmented": Stage,
+    "finetune": Stage,
+}
 
 
 def build_job(config: DictConfig) -> Job:
@@ -21,6 +33,7 @@ def build_job(config: DictConfig) -> Job:
     from toeic.saved import find_model
     from wordlab.models.saving import FreshModel, ModelSource, SavedModel
 
+    refuse_unknown_keys(config, _KEYS)
     start: ModelSource
     if config.init_from:
         start = find_model(Path(config.init_from).expanduser())

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from hydra.core.hydra_config import HydraConfig
 from hydra.errors import InstantiationException
-from hydra.utils import instantiate
+from hydra.utils import get_object, instantiate
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
@@ -24,6 +24,14 @@ def build(node: DictConfig, **arguments: Any) -> Any:
     """The object that a node's `_target_` names, given plain lists and dicts."""
     _find_users_modules()
     return instantiate(node, **arguments, _convert_="all")
+
+
+def target_of(name: str) -> Any:
+    _find_users_modules()
+    try:
+        return get_object(name)
+    except (ImportError, ValueError) as error:
+        raise WordLabError(f"Cannot import the _target_ {name}: {' '.join(str(error).split())}") from error
 
 
 def typed(kind: type[Settings], node: DictConfig) -> Settings:

@@ -16,8 +16,10 @@ from omegaconf import DictConfig, OmegaConf
 from wordlab import ranks
 from wordlab.config import config_errors, typed
 from wordlab.errors import WordLabError
+from wordlab.gpus import require_usable_gpus
 from wordlab.runs.folder import RunFolder
 from wordlab.runs.job import Job
+from wordlab.runs.old_code import notice
 from wordlab.runs.runner import Runner
 from wordlab.sweeps.dry_run import dry_run
 from wordlab.sweeps.point import Point, Work, label
@@ -27,14 +29,15 @@ log = logging.getLogger(__name__)
 
 JobBuilder = Callable[[DictConfig], Job]
 
-# When the user's command began. A sweep's jobs inherit it, also when Slurm requeues them.
-_STARTED = float(os.environ.setdefault("WORDLAB_STARTED", str(time.time())))
+# When the user's command began. Hydra sets it for each job, and a sweep's jobs share it, also when requeued.
+_STARTED = "WORDLAB_STARTED"
 
 # Set while a launcher calls an app only to learn its job, which is left in the list.
 _asked_for_job: ContextVar[list[tuple[Job, Runner]] | None] = ContextVar("asked_for_job", default=None)
 
 # For Hydra's own folders, which it would put in one that is called "~".
 OmegaConf.register_new_resolver("expanduser", lambda path: str(Path(str(path)).expanduser()), replace=True)
+OmegaConf.register_new_resolver("timestamp", lambda: repr(time.time()), replace=True, use_cache=True)
 
 
 def run_experiment(config: DictConfig, build_job: JobBuilder) -> float | None:
@@ -47,16 +50,21 @@ def run_experiment(config: DictConfig, build_job: JobBuilder) -> float | None:
         if config.dry_run:
             _dry_run(job, runner)
             return None
+        if news := notice(runner.old_runs(job), runner.accept_old_code):
+            log.warning(news)
         if runner.is_done(job):
             folder = runner.complete(job)
         else:
+            if runner.runtime.accelerator != "cpu":
+                require_usable_gpus()
             gpu = runner.runtime.device.type == "cuda"
             folder = ranks.run_on_ranks(partial(_complete, job, runner), runner.runtime.devices, gpu)
     except WordLabError as error:
         log.error("Error: %s", error)
         sys.exit(1)
     except KeyboardInterrupt:
-        log.error("Interrupted. The same command goes on from the last checkpoint.")
+        unforced = ", without force=true," if config.force else ""
+        log.error("Interrupted. The same command%s goes on from the last checkpoint.", unforced)
         sys.exit(128 + signal.SIGINT)
     metrics = folder.metrics()
     if os.environ.get("RANK", "0") == "0":
@@ -73,7 +81,8 @@ def prepare(config: DictConfig, build_job: JobBuilder) -> tuple[Job, Runner]:
             Path(str(config.output_dir)).expanduser(),
             typed(Runtime, config.trainer),
             OmegaConf.to_yaml(config, resolve=True),
-            redo_before=_STARTED if config.force else 0.0,
+            redo_before=float(os.environ.get(_STARTED) or time.time()) if config.force else 0.0,
+            accept_old_code=config.accept_old_code and not config.force,
         )
         return build_job(config), runner
 

@@ -4,10 +4,12 @@ import os
 import signal
 import socket
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any, TypeVar
 
 from wordlab.errors import WordLabError
+from wordlab.signals import handling_stops
 
 Value = TypeVar("Value")
 
@@ -42,7 +44,7 @@ def on_first(action: Callable[[], Value]) -> Value:
 
 def run_on_ranks(action: Callable[[], Value], devices: int, gpu: bool) -> Value:
     """Run `action` once for each device: as tasks of srun or torchrun, or else in processes started here."""
-    if "SLURM_STEP_NUM_TASKS" in os.environ and int(os.environ["SLURM_STEP_NUM_TASKS"]) > 1:
+    if _is_one_of_sruns_ranks():
         _adopt_slurm_task()
     if int(os.environ.get("WORLD_SIZE", 1)) > 1:
         return _run_as_rank(action, gpu)
@@ -57,20 +59,28 @@ def run_on_ranks(action: Callable[[], Value], devices: int, gpu: bool) -> Value:
     results = torch.multiprocessing.get_context("spawn").SimpleQueue()
     arguments = (action, devices, gpu, port, results)
     spawned = torch.multiprocessing.spawn(_spawned, arguments, nprocs=devices, join=False)
-    # It is the ranks that answer SIGTERM with a checkpoint, and they would die with this process.
-    before = signal.signal(signal.SIGTERM, lambda *_: [process.terminate() for process in spawned.processes])
+    caught: list[int] = []
+
+    def pass_on(number: int, frame: object) -> None:
+        # It is the ranks that answer with a checkpoint. A terminal's Ctrl-C has reached them already, and
+        # they would take another for impatience.
+        caught.append(number)
+        for process in spawned.processes:
+            process.terminate()
+
     try:
-        while not spawned.join():
-            pass
+        with handling_stops(pass_on):
+            while not spawned.join():
+                pass
     except (
         torch.multiprocessing.ProcessRaisedException,
         torch.multiprocessing.ProcessExitedException,
     ) as error:
-        if getattr(error, "exit_code", None) in (-signal.SIGTERM, 128 + signal.SIGTERM):
+        if signal.SIGINT in caught:
+            raise KeyboardInterrupt from None
+        if caught or getattr(error, "exit_code", None) in (-signal.SIGTERM, 128 + signal.SIGTERM):
             raise SystemExit(128 + signal.SIGTERM) from None
         raise (WordLabError(str(error).strip()) if results.empty() else results.get()) from None
-    finally:
-        signal.signal(signal.SIGTERM, before)
     return results.get()
 
 
@@ -86,8 +96,30 @@ def _spawned(index: int, action: Callable[[], Any], devices: int, gpu: bool, por
     except WordLabError as error:
         results.put(error)
         raise
+    except KeyboardInterrupt:  # torch would end the rank with 0
+        raise SystemExit(128 + signal.SIGINT) from None
     if index == 0:
         results.put(result)
+
+
+def _is_one_of_sruns_ranks() -> bool:
+    # Where torchrun is srun's task, the ranks are those that it has numbered.
+    is_numbered = "RANK" in os.environ and "LOCAL_WORLD_SIZE" in os.environ
+    return int(os.environ.get("SLURM_STEP_NUM_TASKS", 1)) > 1 and not is_numbered and not _is_in_slurm_shell()
+
+
+def _is_in_slurm_shell() -> bool:
+    """A command that is typed in `srun --pty bash` runs once, however many tasks the step has."""
+    import psutil
+
+    if "SLURM_PTY_PORT" not in os.environ and os.environ.get("SLURM_JOB_NAME") not in ("bash", "interactive"):
+        return False
+    # An srun that is typed in such a shell inherits those signs, but its task is not a bare shell.
+    with suppress(KeyError, psutil.Error):
+        return all(
+            word.startswith("-") for word in psutil.Process(int(os.environ["SLURM_TASK_PID"])).cmdline()[1:]
+        )
+    return True
 
 
 def _adopt_slurm_task() -> None:

@@ -7,6 +7,7 @@ defaults:
 seed: 0
 output_dir: runs  # holds the runs, and Hydra's own files
 force: false  # train again what is already complete
+accept_old_code: false  # use runs with these settings that were made before the code changed
 dry_run: false  # list what would run, and check it, without loading a model
 
 hydra:
@@ -21,6 +22,8 @@ hydra:
     header: "Trains and tests a model. `backbone=` takes bert_base, roberta_large and others: see README.md."
   job:
     chdir: false
+    env_set:
+      WORDLAB_STARTED: ${timestamp:}  # force=true redoes the runs from before this
   hydra_logging:  # of a sweep's own process
     loggers: ${hydra.job_logging.loggers}
   job_logging:

@@ -4,6 +4,7 @@ defaults:
   - _self_
   - backbone: roberta_base
   - head: mask
+  - optional head_defaults: ${head}
   - cascade: none
   - augment: mixed
   - corpus: default

@@ -25,7 +25,6 @@ Predict = Callable[[Sequence[Item]], ArrayLike]
 class Member(ABC):
     """A way to rate words. Its public attributes are its settings, and name its runs."""
 
-    version: ClassVar[int] = 1  # of a built-in kind: raising it retires its runs
     distributed: ClassVar[bool] = False  # whether `fit` is called on every rank, or on the first alone
 
     @abstractmethod

@@ -127,8 +127,6 @@ class LexicalMember(Member):
 
     norms: bool = field(default=False, kw_only=True)  # also use the norms that are for non-commercial use
 
-    version = 2
-
     def identity(self) -> dict[str, Any]:
         if not isinstance(self.norms, bool):
             raise WordLabError(f"norms must be true or false, not {self.norms}.")

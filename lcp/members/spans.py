@@ -50,7 +50,7 @@ class SpanBatch(NamedTuple):
 
 class SpanModel(TextModel[Item]):
     def __init__(self, backbone: Backbone, window: int, max_length: int) -> None:
-        super().__init__(backbone, max_length)
+        super().__init__(backbone, max_length, any_direction=True)
         self.window = window
         self.encoder.take_pooler()
 

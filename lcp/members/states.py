@@ -16,7 +16,7 @@ from lcp.item import Item
 from lcp.members.spans import Span, SpanBatch, SpanModel, check_window
 from wordlab.errors import WordLabError
 from wordlab.io.atomic import read_json, write_json
-from wordlab.io.cache import cache_folder, cached
+from wordlab.io.cache import cache_folder, cached, is_whole
 from wordlab.models.backbone import Backbone
 from wordlab.models.saving import FreshModel, SavedModel, save_model
 from wordlab.models.scoring import score
@@ -140,7 +140,7 @@ class States:
         self._known: dict[Span, np.ndarray] = {}
         self._rows: dict[Span, int] = {}
         entries = [cache_folder() / name for name in description["cached"]]
-        if all(entry.is_dir() for entry in entries):
+        if all(map(is_whole, entries)):
             self._rows = {Span(*span): row for row, span in enumerate(read_json(entries[0] / "spans.json"))}
             self._layers = [np.load(entry / "states.npy", mmap_mode="r") for entry in entries]
 

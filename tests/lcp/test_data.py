@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from lcp.data import ComplexityData, split_by_target
 from lcp.item import Item
+from tests.identities import digest
 from wordlab.errors import WordLabError
-from wordlab.runs.identity import digest
 
 
 def write(path, numbers, header="token,sentence,complexity", label=0.5):

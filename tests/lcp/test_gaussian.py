@@ -241,7 +241,7 @@ def test_bad_settings_are_refused(words, message, tiny_member, tiny_backbone, mo
 def test_a_report_tells_members_with_other_inputs_apart(tiny_member):
     changes = [[], ["member.views.bert=null"], ["member.language_model=null"]]
     jobs = [job_of("data=sample", *tiny_member, *change) for change in changes]
-    models = [Model([Source(job.settings(), None, "member")]) for job in jobs]
+    models = [Model([Source(job.variant(), None, "member", job.code())]) for job in jobs]
     assert list(map(Differences(models, "^$", prefix="member.").of, models)) == [
         None,
         "input=minilm_window",

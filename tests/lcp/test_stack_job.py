@@ -10,12 +10,12 @@ from lcp.data import ComplexityData
 from lcp.folds import FoldData, Folds
 from lcp.members.states import StateReader
 from lcp.report import parts
+from tests.identities import describe
 from tests.lcp.lcp_runs import job_of, run
 from tests.reports import rows
 from wordlab.errors import WordLabError
 from wordlab.report.runs import Runs
 from wordlab.runs.folder import RunFolder, find_runs
-from wordlab.runs.identity import describe
 
 SAMPLE = ComplexityData("sample")
 

@@ -6,9 +6,9 @@ from importlib.resources import files
 import pytest
 
 from lcp.job import LABELS
+from tests.identities import digest
 from tests.lcp.lcp_runs import config_of, job_of
 from wordlab.errors import WordLabError
-from wordlab.runs.identity import digest
 
 CONF = files("wordlab_conf.lcp")
 
@@ -109,7 +109,7 @@ def test_one_model_takes_a_backbone():
         ("train.batch_size=many", "batch_size"),
         ("members.bert_token.input=word", "token or sentence"),
         ("+member@members.extra=svm", "both a kind and a weight"),
-        ("member=svm +member.kernel=linear", "do not fit"),
+        ("member=svm +member.kernel=linear", "no setting called member.kernel"),
         ("member=svm member.c=0", "above 0"),
         ("member=trees member.depth=2.5", "whole number above 0"),
         ("member=frozen member.layers=[0]", "whole numbers from 1"),

@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import softmax
 
+from tests.identities import describe
 from tests.toeic_runs import job_and_runner, run, sample_questions, weights
 from toeic import Question, Solver
 from toeic.cascade.close_calls import CloseCall, close_calls
@@ -22,7 +23,6 @@ from toeic.module import ToeicModule
 from wordlab.cli import main as wordlab
 from wordlab.errors import WordLabError
 from wordlab.models.backbone import Backbone
-from wordlab.runs.identity import describe
 
 QUESTION = Question("1", "It ", " late.", ("is", "are", "has been", "be"), 0)
 
@@ -138,7 +138,7 @@ def test_a_moved_run_gives_its_own_predictions(cascade_run, tmp_path):
 
 def test_only_close_calls_are_trained_on_and_the_report_lists_the_runs(cascade_run, capsys):
     trained, untrained = (
-        cascade_run("wrong_keys=0.05", "head.trained_layers=1"),
+        cascade_run("wrong_keys=0.05", "head.trained_layers=1", "+finetune.keep=last"),
         cascade_run("finetune.epochs=0"),
     )
     details = trained.metrics()["details"]

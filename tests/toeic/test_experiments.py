@@ -85,7 +85,7 @@ def test_the_axes_are_the_papers():
     ("experiment", "count"),
     {
         **{"table5": 15, "figure3": 60, "learning_rates": 9},
-        **{"table5_small": 5, "figure3_small": 8, "learning_rates_small": 6},
+        **{"table5_small": 5, "figure3_small": 12, "learning_rates_small": 3},
     }.items(),
 )
 def test_a_grid_sweeps_without_m_and_has_its_command_on_top(experiment, count):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from transformers import AutoModel, AutoModelForCausalLM, AutoModelForMaskedLM, AutoTokenizer
 
 from tests.toeic_runs import sample_questions
-from toeic.heads import CausalHead, MaskHead, PairHead
+from toeic.heads import CausalHead, FilledHead, MaskHead, PairHead
 from toeic.question import GAP, Question
 from wordlab.errors import WordLabError
 from wordlab.models.backbone import Backbone
@@ -97,6 +97,19 @@ def test_pair_scores_follow_the_papers_equations(tiny_backbone, kind):
         torch.testing.assert_close(row[: len(pairs)], expected, atol=1e-5, rtol=1e-4)
 
 
+@pytest.mark.parametrize("kind", ["bert", "roberta", "electra"])
+@torch.no_grad()
+def test_filled_scores_are_the_papers_score_of_each_completed_sentence(tiny_backbone, kind):
+    folder = tiny_backbone(kind)
+    tokenizer, model = AutoTokenizer.from_pretrained(folder), AutoModel.from_pretrained(folder)
+    head = load(FilledHead, folder, max_length=128)
+    for question, row in zip(QUESTIONS, score(head, QUESTIONS, bf16=False), strict=True):
+        texts = list(map(question.filled, question.options))
+        first_states = model(**tokenizer(texts, padding=True, return_tensors="pt"))[0][:, 0]
+        expected = first_states @ head.scorer.weight[0] + head.scorer.bias
+        torch.testing.assert_close(row[: len(texts)], expected, atol=1e-5, rtol=1e-4)
+
+
 def test_one_token_options_and_a_passages_blanks_share_one_pass(tiny_backbone):
     head, options = load(MaskHead, tiny_backbone()), ("the", "to", "of", "in")
     passage = [
@@ -138,7 +151,7 @@ def test_no_word_is_scored_and_does_not_win_for_free(tiny_backbone, kind, backbo
 
 @pytest.fixture(scope="module")
 def short_heads(tiny_backbone):
-    return [load(kind, tiny_backbone("roberta"), max_length=40) for kind in (MaskHead, PairHead)]
+    return [load(kind, tiny_backbone("roberta"), max_length=40) for kind in (MaskHead, PairHead, FilledHead)]
 
 
 @given(left=st.integers(0, 120), right=st.integers(0, 120))
@@ -150,11 +163,11 @@ def test_a_long_sentence_is_cut_around_the_blank(short_heads, left, right):
         assert batch.owners.shape[1] == 40 or (batch.owners.shape[1] < 40 and left + right < 40)
         assert pieces[-2:] == head.tokenizer.ids([" plan", " has been sent out"])
         context = head.tokenizer._backend.decode([token for piece in pieces[:-2] for token in piece])
-        assert ("new for" if isinstance(head, MaskHead) else "new ___ for") in context
+        assert ("new ___ for" if isinstance(head, PairHead) else "new for") in context
 
 
 @pytest.mark.parametrize("kind", ["bert", "roberta"])
-@pytest.mark.parametrize("head", [MaskHead, PairHead])
+@pytest.mark.parametrize("head", [MaskHead, PairHead, FilledHead])
 def test_special_tokens_in_users_text_stay_text(tiny_backbone, kind, head):
     typed = "<mask> [MASK] [SEP] </s> <s> [CLS] <pad> "
     question = replace(QUESTIONS[0], before=typed, options=("[SEP]", "<mask>"))

@@ -7,6 +7,7 @@ from filelock import FileLock
 from tests.reports import accuracy, finish, grid, job, rows, start, table, without_downloads
 from toeic.augment import MixedStrategy as BuiltIn
 from toeic.report import parts
+from wordlab.io.atomic import write_json
 from wordlab.report.figure import Figure
 from wordlab.report.runs import Runs
 
@@ -84,6 +85,9 @@ def test_unlike_settings_get_a_row_each_that_says_what_differs(tmp_path):
         "backbone=electra_base",
         "backbone.name=somebody/electra-large-discriminator",
         "head=mask",
+        "head=filled",
+        "wrong_keys=0.05",
+        "cascade=default",
         "data=sample",
         "data.split=seeded",
         "data.drop_repeats=true",
@@ -97,6 +101,39 @@ def test_other_settings_never_stand_beside_a_published_figure(change, tmp_path):
     [shown] = [part for part in report(tmp_path) if "12.34" in part.markdown()]
     assert shown.name.startswith("toeic-other")
     assert not any("Paper" in column for column in shown.header)
+
+
+def test_a_setting_that_only_some_runs_have_is_shown(tmp_path):
+    for value, more in enumerate([[], ["wrong_keys=0.05"], ["wrong_keys=0.05", "finetune.patience=9"]]):
+        finish(paper("augment.size=5000", *more), tmp_path, both(0.9, value / 100))
+    found = rows(report(tmp_path), "toeic-other-paper-pair")
+    shown = {row["With FT mean"]: set((row["Settings"] or "").split(", ")) - {""} for row in found}
+    assert shown == {0: set(), 1: {"wrong_keys=0.05"}, 2: {"finetune.patience=9", "wrong_keys=0.05"}}
+
+
+def with_other_code(folder):
+    record = folder.record()
+    for code in (record["code"], *record["code"]["needs"]):
+        code["files"]["toeic/heads/pair.py"] = "edited"
+    write_json(folder.record_file, record)
+    folder.path.rename(f"{folder.path}0")
+
+
+def test_seeds_of_different_code_are_averaged_only_with_a_remark(tmp_path):
+    with_other_code(finish(paper(seed=0), tmp_path, both(0.8, 0.90)))
+    finish(paper(seed=1), tmp_path, both(0.9, 0.96))
+    [row] = rows(report(tmp_path), "toeic-table5", **BEST)
+    assert (row["With FT mean"], row["With FT status"]) == (93, "seeds of different code")
+
+
+def test_a_seed_that_was_run_again_by_new_code_leaves_the_old_code_a_row_of_its_own(tmp_path):
+    with_other_code(finish(paper(), tmp_path, both(0.8, 0.90)))
+    finish(paper(), tmp_path, both(0.9, 0.96))
+    found = rows(report(tmp_path), "toeic-table5", **BEST)
+    told = {
+        (row["Only Aug mean"], row["With FT mean"]): "old_code=" in (row["Settings"] or "") for row in found
+    }
+    assert told == {(80, 90): True, (90, 96): False}
 
 
 def test_a_users_class_is_told_from_the_built_in_one_of_its_name(tmp_path):
@@ -132,7 +169,7 @@ def test_a_twin_gets_curves_of_its_own(tmp_path):
         finish(job("toeic", *point, "finetune.epochs=2"), tmp_path, both(0.5, value))
     found = report(tmp_path)
     [row] = rows(found, "toeic-other-sizes", Stage="With FT")
-    assert (row["3k mean"], row["12k mean"]) == (60, 70)
+    assert (row["1,600 mean"], row["6,400 mean"]) == (60, 70)
     assert [part.name for part in found if isinstance(part, Figure)] == ["toeic-other-sizes"]
     assert not table(found, "toeic-figure3").rows
 
@@ -142,14 +179,14 @@ def test_a_curve_keeps_the_size_that_was_also_fine_tuned(tmp_path):
     finish(smaller, tmp_path, {"augmented": both(0.4, 0.4)["augmented"]})
     finish(job("toeic", "experiment=small"), tmp_path, both(0.5, 0.7))
     [row] = rows(report(tmp_path), "toeic-other-sizes", Stage="Only Aug")
-    assert (row["3k mean"], row["12k mean"]) == (40, 50)
+    assert (row["1,600 mean"], row["6,400 mean"]) == (40, 50)
 
 
 @pytest.mark.parametrize(
     ("experiment", "name", "best"),
     [
         ("learning_rates", "toeic-learning-rates", "5e-05"),
-        ("learning_rates_small", "toeic-other-learning-rates", "0.0003"),
+        ("learning_rates_small", "toeic-other-learning-rates", "8e-05"),
     ],
 )
 def test_the_best_rate_is_chosen_on_validation(experiment, name, best, tmp_path):

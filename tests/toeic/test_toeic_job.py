@@ -20,7 +20,7 @@ def two_stages(tiny_backbone, tmp_path_factory):
     return run(tiny_backbone(), tmp_path_factory.mktemp("runs"), "head=pair")
 
 
-@pytest.mark.parametrize(("head", "kind"), [("pair", "electra"), ("mask", "roberta")])
+@pytest.mark.parametrize(("head", "kind"), [("pair", "electra"), ("filled", "electra"), ("mask", "roberta")])
 def test_each_head_learns_a_rule_that_needs_the_context(tiny_backbone, tmp_path, head, kind):
     rng, file = random.Random(0), tmp_path / "rule.jsonl"
     rule = {"new": "the", "all": "of", "next": "in", "our": "to"}

@@ -10,13 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lcp.data import SAMPLES
+from tests.identities import describe, digest
 from tests.lcp.lcp_runs import job_of
 from tests.toeic_runs import job_and_runner
 from toeic.augment import Strategy
 from toeic.data import SAMPLE_FILE
 from wordlab.errors import WordLabError
 from wordlab.models.backbone import Backbone
-from wordlab.runs.identity import describe, digest
 
 SOURCES = {
     "own_main.py": "import numpy\nfrom own_near import LIMIT\nclass Own:\n def f(): import own_kit.late\n",
@@ -50,8 +50,12 @@ def imported_afresh(tmp_path, monkeypatch):
 def test_a_class_stands_for_the_files_that_it_imports(imported_afresh, tmp_path, name):
     running = imported_afresh()
     before = digest(running)
-    (tmp_path / name).write_text(SOURCES[name] + "EDITED = True\n")
+    (tmp_path / name).write_text(f'"""A docstring."""\n{SOURCES[name]}# A comment.\n')
+    running = imported_afresh()
     assert digest(running) == before
+    (tmp_path / name).write_text(SOURCES[name] + "EDITED = True\n")
+    if name.removesuffix(".py") in sys.modules:
+        assert digest(running) == before
     assert (digest(imported_afresh()) == before) == ("unused" in name)
 
 
@@ -77,7 +81,7 @@ def test_text_that_names_a_file_stands_for_its_content(tmp_path):
 
 @given(st.text(max_size=300))
 def test_any_text_is_a_setting_and_describing_twice_changes_nothing(text):
-    assert digest(describe(Listed([text]))) == digest(Listed([text])) != digest(Listed([text + "x"]))
+    assert describe(describe(Listed([text]))) == describe(Listed([text])) != describe(Listed([text + "x"]))
 
 
 @pytest.mark.parametrize("base", [object, Strategy, Backbone])

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any, ClassVar
+from typing import Any
 
 from toeic.augment.indexing import write_index
 from toeic.augment.sources import FileSource, NltkSource, open_source
@@ -19,9 +19,6 @@ class Corpus:
     sources: Sequence[str]
     column: str | None = None  # of the sources that are tables
     max_tokens: int = 64  # words and punctuation marks; longer sentences are left out
-
-    # Raise it when the same corpus, strategy and seed would give other questions.
-    version: ClassVar[int] = 3
 
     def __post_init__(self) -> None:
         sources = [self.sources] if isinstance(self.sources, str) else self.sources

@@ -14,7 +14,7 @@ from wordlab.io.datasets import data_file, hub_tables
 from wordlab.io.nltk_data import require_nltk
 from wordlab.io.tables import TABLE_ENDINGS, read_column
 from wordlab.io.text import ending, read_text
-from wordlab.runs.identity import content_hash
+from wordlab.runs.inputs import Input
 
 _SAMPLE = Path(__file__).parents[1] / "samples" / "corpus.conllu"
 _TABLES = (*TABLE_ENDINGS, ".parquet")
@@ -43,7 +43,7 @@ class FileSource:
 
     def identity(self) -> dict[str, Any]:
         column = self.column if self.kind in _TABLES else None
-        return {"sha256": content_hash(self.path), "kind": self.kind, "column": column}
+        return {"sha256": Input.at(self.path), "kind": self.kind, "column": column}
 
     def read(self) -> Iterator[str | Sentence]:
         if self.kind == ".conllu":

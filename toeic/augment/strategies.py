@@ -15,7 +15,6 @@ class Strategy:
     """
 
     name: ClassVar[str] = "custom"
-    version: ClassVar[int] = 1
 
     def groups(self, word: Word) -> Iterable[Hashable]:
         """A key for each group that `word` belongs to. A word in no group is never blanked or offered."""

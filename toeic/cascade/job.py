@@ -22,7 +22,6 @@ from wordlab.errors import WordLabError
 from wordlab.io.cache import cached
 from wordlab.models.saving import ModelSource
 from wordlab.runs.context import RunContext
-from wordlab.runs.identity import describe
 from wordlab.runs.job import Cost, Label
 from wordlab.training.data import Splits, TaskDataModule
 
@@ -42,7 +41,8 @@ class CascadeJob(ToeicJob):
                 raise WordLabError("A cascade's other models are not trained: give them head mask or causal.")
 
     def settings(self) -> dict[str, Any]:
-        return super().settings() | self._cascade_settings
+        cascade = {"first": self.first, "others": self.others, "margin": self.margin}
+        return super().settings() | {"cascade": cascade}
 
     def labels(self) -> dict[str, Label]:
         labels = super().labels()
@@ -85,10 +85,6 @@ class CascadeJob(ToeicJob):
         details["cascade"] = {"weights": panel.weights, "close_calls": counts}
         ranks.on_first(lambda: save_cascade(first.load(), panel, context.folder.models / stage))
         return solved
-
-    @functools.cached_property
-    def _cascade_settings(self) -> dict[str, Any]:
-        return describe({"cascade": {"first": self.first, "others": self.others, "margin": self.margin}})
 
 
 class _Remembering(Judge):

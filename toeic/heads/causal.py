@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from toeic.heads.likelihood import TOKEN_BYTES, LikelihoodHead
-from toeic.question import BLANK, GAP, Question
+from toeic.question import Question
 from toeic.question_type import takes_a_sentence
 from wordlab.models.backbone import Backbone
 from wordlab.models.text_model import Example
@@ -25,18 +25,12 @@ class CausalHead(LikelihoodHead):
 
     def __init__(self, backbone: Backbone, max_length: int = 64) -> None:
         super().__init__(backbone, max_length)
-        config = self.encoder.transformer.config
-        opening = config.eos_token_id if config.bos_token_id is None else config.bos_token_id
-        self._opening = np.int32(opening).tobytes()
+        self._opening = self.tokenizer.start(self.encoder.transformer.config).tobytes()
 
     def encode(self, records: Sequence[Question]) -> list[list[list[int]]]:
-        lefts = self.tokenizer.ids([question.before.rstrip().replace(GAP, BLANK) for question in records])
-        rights = self.tokenizer.ids([question.after.replace(GAP, BLANK) for question in records])
         encoded = []
-        for question, left, right, options in zip(
-            records, lefts, rights, self.option_tokens(records), strict=True
-        ):
-            left, right = self.cut(question, left, right, options, reserved=1)
+        for question, (left, right, options) in zip(records, self.completions(records), strict=True):
+            left, right = self.cut(question, left, right, options, len(self._opening) // TOKEN_BYTES)
             if not right and not all(options):  # "no word" needs a token to be scored by
                 options, left = [left[-1:] + option for option in options], left[:-1]
             encoded.append([left, right, [1] * takes_a_sentence(question), *options])
@@ -49,5 +43,6 @@ class CausalHead(LikelihoodHead):
     def terms(self, left: bytes, option: Tokens, right: bytes) -> Iterator[tuple[bytes, int, int]]:
         wanted = option.tobytes() + right
         shown = (self._opening + left + wanted)[:-TOKEN_BYTES]
-        for place, token in enumerate(np.frombuffer(wanted, np.int32).tolist(), len(left) // TOKEN_BYTES):
+        first_read = len(self._opening + left) // TOKEN_BYTES - 1
+        for place, token in enumerate(np.frombuffer(wanted, np.int32).tolist(), first_read):
             yield shown, place, token

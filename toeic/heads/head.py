@@ -1,10 +1,12 @@
 """What every head has in common."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 import torch
 from torch import Tensor
 
+from toeic.heads.completions import Completions, complete
 from toeic.question import MOST_OPTIONS, Question
 from wordlab.errors import WordLabError
 from wordlab.models.backbone import Backbone
@@ -19,21 +21,20 @@ class Head(TextModel[Question]):
     """`forward` gives [questions, MOST_OPTIONS] scores for a softmax, with -inf where there is no option."""
 
     temperature: Tensor  # divides the scores, to calibrate their softmax
+    works_untrained: ClassVar[bool] = False
 
     def __init__(self, backbone: Backbone, max_length: int) -> None:
         super().__init__(backbone, max_length)
         self.register_buffer("temperature", torch.ones(()))
         self.most_option_tokens = min(_MOST_OPTION_TOKENS, self.encoder.max_length // 2)
 
+    def completions(self, questions: Sequence[Question]) -> list[Completions]:
+        """A masked LM sees a mask in each of a passage's other blanks."""
+        reach = max(self.max_length, _LEAST_CONTEXT)
+        return complete(self.tokenizer, questions, reach, mask_gaps=self.masked_lm)
+
     def option_tokens(self, questions: Sequence[Question]) -> list[list[list[int]]]:
-        # Byte-level BPE spells a word differently after a space.
-        spelt = [
-            " " + option if option and question.before[-1:].isspace() else option
-            for question in questions
-            for option in question.options
-        ]
-        tokens = iter(self.tokenizer.ids(spelt))
-        return [[next(tokens) for _ in question.options] for question in questions]
+        return [completed.options for completed in self.completions(questions)]
 
     def refusal(self, options: Sequence[Sequence[int]]) -> str | None:
         """Why a question with these options cannot be scored, if it cannot."""

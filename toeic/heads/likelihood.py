@@ -34,6 +34,7 @@ class LikelihoodHead(Head):
     alone, so it is scored by how much likelier the passage makes it: its sum in context, less its sum alone.
     """
 
+    works_untrained = True
     length_bonus = 0.0  # for each token of an option that is not a sentence
 
     @abstractmethod

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from toeic.heads.likelihood import TOKEN_BYTES, LikelihoodHead
-from toeic.question import GAP, Question
+from toeic.question import Question
 from toeic.question_type import takes_a_sentence
 from wordlab.errors import WordLabError
 from wordlab.models.backbone import Backbone
@@ -43,12 +43,8 @@ class MaskHead(LikelihoodHead):
 
     def encode(self, records: Sequence[Question]) -> list[list[list[int]]]:
         special = len(self.tokenizer.opening) + len(self.tokenizer.closing)
-        lefts = self._contexts([question.before for question in records])
-        rights = self._contexts([question.after for question in records])
         encoded = []
-        for question, left, right, options in zip(
-            records, lefts, rights, self.option_tokens(records), strict=True
-        ):
+        for question, (left, right, options) in zip(records, self.completions(records), strict=True):
             left, right = self.cut(question, left, right, options, special)
             # "No word" has no token to score, so every option takes on the token beside the blank.
             if not all(options):
@@ -68,12 +64,3 @@ class MaskHead(LikelihoodHead):
         for shown, token in enumerate(option.tolist()):
             filled = start + option[:shown].tobytes() + self._mask * (len(option) - shown) + end
             yield filled, len(start) // TOKEN_BYTES + shown, token
-
-    def _contexts(self, texts: Sequence[str]) -> list[list[int]]:
-        """Each text's tokens, with a mask for each other blank. A blank takes the space before it."""
-        stretches = [[stretch.rstrip() for stretch in text.split(GAP)] for text in texts]
-        tokens = iter(self.tokenizer.ids([stretch for text in stretches for stretch in text]))
-        return [
-            [token for _ in text for token in (self.tokenizer.mask_id, *next(tokens))][1:]
-            for text in stretches
-        ]

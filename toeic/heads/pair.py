@@ -1,34 +1,28 @@
 """BERTOEIC's model (its section 3.2)."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-import torch
-from torch import Tensor, nn
 
-from toeic.heads.head import Head, add_to_grid, option_grid
-from toeic.question import BLANK, GAP, MOST_OPTIONS, Question
-from wordlab.models.backbone import Backbone
-from wordlab.models.packing import Packed, pack
+from toeic.heads.pooled import PooledHead
+from toeic.question import BLANK, GAP, Question
 from wordlab.models.text_model import Example
+from wordlab.models.tokenizer import Tokens
 
 
-class PairBatch(NamedTuple):
-    sequences: Packed
-    cells: Tensor
-    grid: Tensor
+class PairHead(PooledHead):
+    """Reads `[CLS] question [SEP] option [SEP]` for each option."""
 
-
-class PairHead(Head):
-    """Reads `[CLS] question [SEP] option [SEP]` for each option, and scores it as W h0 + b."""
-
-    def __init__(self, backbone: Backbone, max_length: int = 64) -> None:
-        super().__init__(backbone, max_length)
-        self.encoder.take_pooler()
-        self.scorer = nn.Linear(self.encoder.width, 1)
-        nn.init.normal_(self.scorer.weight, std=0.02)
+    def option_tokens(self, questions: Sequence[Question]) -> list[list[list[int]]]:
+        # Byte-level BPE spells a word differently after a space.
+        spelt = [
+            " " + option if option and question.before[-1:].isspace() else option
+            for question in questions
+            for option in question.options
+        ]
+        tokens = iter(self.tokenizer.ids(spelt))
+        return [[next(tokens) for _ in question.options] for question in questions]
 
     def encode(self, records: Sequence[Question]) -> list[list[list[int]]]:
         """The question, then each option."""
@@ -50,17 +44,8 @@ class PairHead(Head):
     def shape(self, example: Example) -> tuple[int, int]:
         return len(example[0]), len(example) - 1
 
-    def collate(self, examples: Sequence[Example]) -> PairBatch:
-        sequences, option_starts, cells = [], [], []
-        for row, (query, *options) in enumerate(examples):
-            start = np.concatenate([self.tokenizer.opening, query, self.tokenizer.separator])
-            for column, option in enumerate(options):
-                sequences.append(np.concatenate([start, option, self.tokenizer.closing]))  # equation 1
-                option_starts.append(len(start))
-                cells.append(row * MOST_OPTIONS + column)
-        grid = option_grid([len(example) - 1 for example in examples])
-        return PairBatch(pack(sequences, second_text_at=option_starts), torch.tensor(cells), grid)
-
-    def forward(self, batch: PairBatch) -> Tensor:
-        first_states = self.encoder(batch.sequences)  # equation 2
-        return add_to_grid(batch.grid, batch.cells, self.scorer(first_states)[:, 0])  # 3, before its softmax
+    def inputs(self, example: Example) -> Iterator[tuple[Tokens, int]]:
+        query, *options = example
+        start = np.concatenate([self.tokenizer.opening, query, self.tokenizer.separator])
+        for option in options:
+            yield np.concatenate([start, option, self.tokenizer.closing]), len(start)  # equation 1

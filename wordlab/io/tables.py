@@ -172,7 +172,7 @@ def _parquet_column(path: Path, column: str | None, wanted: Sequence[str]) -> It
     from pyarrow import parquet
 
     try:
-        with parquet.ParquetFile(path) as file:
+        with path.open("rb") as stream, parquet.ParquetFile(stream) as file:
             columns = file.schema_arrow.names
             name = columns[0] if len(columns) == 1 and not column else _pick(wanted, columns)
             if name is None:

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 from wordlab.errors import WordLabError
 from wordlab.io.atomic import atomic_path, read_json, write_json
 from wordlab.models.backbone import Backbone
+from wordlab.runs.code import is_outside
 from wordlab.runs.identity import bound_settings
-from wordlab.runs.user_code import is_outside
 
 if TYPE_CHECKING:
     from wordlab.models.text_model import TextModel

@@ -65,8 +65,13 @@ def score(
 
     A job's ranks share the work, and so must all call this, unless one does it `alone`.
     """
+    return score_examples(model, Examples.encode(model, records), bf16, alone)
+
+
+def score_examples(
+    model: TextModel[Any], examples: Examples, bf16: bool | None, alone: bool = False
+) -> Tensor:
     device = next(model.parameters()).device
-    examples = Examples.encode(model, records)
     plan = ScoringPlan(model, examples, device, alone)
     model.eval()
     outputs = []

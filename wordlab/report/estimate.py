@@ -25,6 +25,7 @@ class Estimate:
     interval: tuple[float, float] | None = None
     troubles: dict[int, str] = field(default_factory=dict)  # by seed: failed, running, flagged and so on
     digits: int = 4
+    mixes_code: bool = False  # its seeds were not all run by the same code
 
     @property
     def mean(self) -> float | None:
@@ -36,6 +37,10 @@ class Estimate:
 
     @property
     def status(self) -> str:
+        return "; ".join(filter(None, [self._troubles, "seeds of different code" * self.mixes_code]))
+
+    @property
+    def _troubles(self) -> str:
         if not self.troubles:
             return "" if self.values else "missing"
         if len(self.values | self.troubles) == 1:

@@ -11,8 +11,11 @@ from typing import Any, NamedTuple, TypeVar
 
 from wordlab.report.estimate import Estimate, Measure
 from wordlab.report.runs import Run
+from wordlab.runs.folder import Code
+from wordlab.runs.inputs import json_hash
 
 Thing = TypeVar("Thing")
+_UNSET = object()
 
 
 class Source(NamedTuple):
@@ -21,7 +24,12 @@ class Source(NamedTuple):
     settings: dict[str, Any]
     run: Run
     stage: str
+    code: Code  # that made the stage
     is_needed: bool = False  # the stage is a run of its own, which `run` needs and takes over
+
+    @property
+    def code_name(self) -> str:
+        return json_hash(self.code)[:8]
 
     @property
     def status(self) -> str:
@@ -32,6 +40,7 @@ class Source(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Model:
     sources: list[Source]  # one for each seed
+    is_superseded: bool = False  # later code has run some of its seeds again
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -44,7 +53,20 @@ class Model:
     @cached_property
     def flat(self) -> dict[str, Any]:
         """The settings by dotted paths, such as finetune.epochs."""
-        return dict(_flatten(self.settings, ""))
+        code = {"old_code": self.sources[0].code_name} if self.is_superseded else {}
+        return dict(_flatten(self.settings, "")) | code
+
+    @cached_property
+    def _parts(self) -> set[str]:
+        """The paths that hold settings, from "" for the whole."""
+        inner = {path[: dot.start()] for path in self.flat for dot in re.finditer(r"\.", path)}
+        return {"", *inner, *(path for path, value in self.flat.items() if value == "{}")}
+
+    def leaves_unset(self, path: str, other: "Model") -> bool:
+        """Whether it lacks this setting of `other`'s, though it has the same kind of part to hold it."""
+        part = path.rpartition(".")[0]
+        is_alike = self.flat.get(f"{part}.class") == other.flat.get(f"{part}.class")
+        return part in self._parts and path not in self._parts and is_alike
 
     def has(self, wanted: Mapping[str, Any]) -> bool:
         return all(self.flat.get(path) == value for path, value in wanted.items())
@@ -70,21 +92,39 @@ class Model:
             if measure.interval_key and metrics[measure.interval_key]:
                 intervals.append(metrics[measure.interval_key])
         ends = [measure.scale * fmean(end) for end in zip(*intervals, strict=True)]
-        return Estimate(values, (ends[0], ends[1]) if ends else None, troubles, measure.digits)
+        codes = {source.code_name for source in self.sources if source.run.seed in values}
+        return Estimate(
+            values, (ends[0], ends[1]) if ends else None, troubles, measure.digits, len(codes) > 1
+        )
 
 
 def gather(sources: Iterable[Source]) -> list[Model]:
-    """One model for each set of settings, in which a seed counts once however many runs share its stage."""
+    """One model for each set of settings, in which a seed counts once however many runs share its stage.
 
+    Where different code has run one seed, the older code's runs are a model of their own.
+    """
+    models = []
+    for alike in grouped(sources, lambda source: json.dumps(source.settings, sort_keys=True)):
+        by_code = [_by_seed(same) for same in grouped(alike, lambda source: source.code_name)]
+        newest, *older = sorted(by_code, key=lambda seeds: -max(one.run.created for one in seeds.values()))
+        superseded = []
+        for seeds in older:
+            if seeds.keys().isdisjoint(newest):
+                newest |= seeds
+            else:
+                superseded.append(Model(list(seeds.values()), is_superseded=True))
+        models += [Model(list(newest.values())), *superseded]
+    return models
+
+
+def _by_seed(sources: Iterable[Source]) -> dict[int, Source]:
     def preference(source: Source) -> tuple[bool, bool, int]:
         # A result if there is one, from the run that has the least else in it.
         return not source.run.stages, source.is_needed, len(source.run.stages)
 
-    alike = grouped(sources, lambda source: json.dumps(source.settings, sort_keys=True))
-    return [
-        Model([min(same, key=preference) for same in grouped(group, lambda source: source.run.seed)])
-        for group in alike
-    ]
+    return {
+        same[0].run.seed: min(same, key=preference) for same in grouped(sources, lambda one: one.run.seed)
+    }
 
 
 def estimate_of(model: Model | None, split: str, measure: Measure) -> Estimate:
@@ -110,12 +150,13 @@ class Differences:
     def __init__(self, models: Sequence[Model], shown: str, prefix: str = "") -> None:
         """`shown` is a pattern for those settings' paths, and `prefix` is left off the others'."""
         self._prefix = prefix
-        counts: dict[str, Counter[Any]] = defaultdict(Counter)
-        for model in models:
-            for path, value in model.flat.items():
-                if not re.search(shown, path):
-                    counts[path][value] += 1
-        self._usual = {path: count.most_common(1)[0][0] for path, count in counts.items() if len(count) > 1}
+        owners = {path: one for one in models for path in one.flat if not re.search(shown, path)}
+        self._usual: dict[str, Any] = {}
+        for path, owner in owners.items():
+            peers = [model for model in models if path in model.flat or model.leaves_unset(path, owner)]
+            values = Counter(model.flat.get(path, _UNSET) for model in peers)
+            if len(values) > 1:
+                self._usual[path] = _UNSET if _UNSET in values else values.most_common(1)[0][0]
 
     def of(self, model: Model | None) -> str | None:
         own = model.flat if model else {}
@@ -128,7 +169,11 @@ class Differences:
 
     @property
     def notes(self) -> list[str]:
-        return [f"Unless a row says otherwise: {self._text(self._usual)}."] if self._usual else []
+        usual = {path: value for path, value in self._usual.items() if value is not _UNSET}
+        notes = [f"Unless a row says otherwise: {self._text(usual)}."] if usual else []
+        return notes + ["A row with old_code has been run again since the code changed."] * (
+            "old_code" in self._usual
+        )
 
     def _text(self, settings: Mapping[str, Any]) -> str:
         text = ", ".join(

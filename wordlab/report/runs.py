@@ -6,9 +6,11 @@ from typing import Any
 
 from wordlab.errors import WordLabError
 from wordlab.report.table import Cell, Table
-from wordlab.runs.folder import RunFolder, State, find_runs
+from wordlab.runs.folder import Code, RunFolder, State, find_runs
+from wordlab.runs.inputs import json_hash
 
 _PREFERRED = [State.COMPLETE, State.RUNNING, State.FAILED, State.INTERRUPTED, State.MISSING]
+_RECORDED = ("task", "variant", "seed", "created", "labels", "settings", "code")
 
 
 @dataclass(frozen=True)
@@ -16,11 +18,12 @@ class Run:
     folder: RunFolder
     state: State
     task: str
-    variant: str  # equal for runs that differ in their seed alone
+    variant: str  # equal for runs that differ in their seed or their code alone
     seed: int
     created: float
     labels: dict[str, Any]
     settings: dict[str, Any]
+    code: Code
     stages: dict[str, dict[str, dict[str, Any]]]  # stage -> split -> metrics; empty until it is complete
     score: float | None
     remarks: list[str]  # its flags, or its error
@@ -29,7 +32,7 @@ class Run:
     def read(cls, folder: RunFolder) -> "Run":
         try:
             record, state = folder.record(), folder.state()
-            known = {key: record[key] for key in ("task", "variant", "seed", "created", "labels", "settings")}
+            known = {key: record[key] for key in _RECORDED}
             if state is not State.COMPLETE:
                 error = folder.error().splitlines()[:1] if state is State.FAILED else []
                 return cls(folder, state, **known, stages={}, score=None, remarks=error)
@@ -89,10 +92,10 @@ class Runs:
         if not read and not unreadable:
             raise WordLabError(f"There are no runs below {root}. `python -m toeic.train` makes one.")
 
-        counted: dict[tuple[str, int], Run] = {}
+        counted: dict[tuple[str, int, str], Run] = {}
         copies = []
         for run in sorted(read, key=lambda run: (_PREFERRED.index(run.state), -run.created)):
-            if (kept := counted.setdefault((run.variant, run.seed), run)) is not run:
+            if (kept := counted.setdefault((run.variant, run.seed, json_hash(run.code)), run)) is not run:
                 copies.append((run, kept))
         return cls(root, sorted(counted.values(), key=lambda run: (run.task, run.name)), copies, unreadable)
 
@@ -116,18 +119,14 @@ class Runs:
 
     def table(self) -> Table:
         rows: list[list[Cell]] = [
-            [self._place(run.folder.path), run.status, _score(run), " ".join(run.remarks)]
+            [self._place(run.folder.path), run.status, run.score, " ".join(run.remarks)]
             for run in self.counted
         ]
         for copy, kept in self.copies:
-            remark = f"Not counted: {self._place(kept.folder.path)} has the same settings and seed."
-            rows.append([self._place(copy.folder.path), f"copy, {copy.status}", _score(copy), remark])
+            remark = f"Not counted: {self._place(kept.folder.path)} has the same settings, code and seed."
+            rows.append([self._place(copy.folder.path), f"copy, {copy.status}", copy.score, remark])
         rows += [[self._place(path), "unreadable", None, reason] for path, reason in self.unreadable]
         return Table("runs", "All runs", ["Run", "State", "Validation score", "Remarks"], rows)
 
     def _place(self, path: Path) -> str:
         return path.resolve().name if path == self.root else str(path.relative_to(self.root))
-
-
-def _score(run: Run) -> str | None:
-    return None if run.score is None else f"{run.score:.4f}"

@@ -12,7 +12,7 @@ from wordlab.io.atomic import atomic_path
 from wordlab.io.output import printable, write_rows
 from wordlab.report.estimate import LEGEND, Estimate
 
-Cell = str | int | Estimate | None
+Cell = str | int | float | Estimate | None
 
 SETTINGS = "Settings"  # a column that is left out when it is empty
 
@@ -113,6 +113,8 @@ class Table:
         def text(cell: Cell) -> str:
             if isinstance(cell, Estimate):
                 return escape(cell.text(self.intervals))
+            if isinstance(cell, float):
+                return escape(f"{cell:.4f}")
             return "" if cell is None else escape(f"{cell:,}" if isinstance(cell, int) else cell)
 
         return [[text(row[at]) for at in self._columns] for row in [self.header, *self.rows]]

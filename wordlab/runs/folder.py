@@ -4,14 +4,23 @@ import json
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from filelock import FileLock, Timeout
 
 from wordlab.errors import WordLabError
-from wordlab.io.atomic import read_json
+from wordlab.io.atomic import read_json, remove
+from wordlab.runs.migration import from_format_1
 
-FORMAT = 1
+FORMAT = 2
+_REDO = ".redo"
+
+
+class Code(TypedDict):
+    """What made a run."""
+
+    files: dict[str, str]  # a hash of the part of each file that the run can reach
+    needs: list["Code"]
 
 
 class State(StrEnum):
@@ -58,24 +67,50 @@ class RunFolder:
     def lock_file(self) -> Path:
         return self.path / ".lock"
 
+    @property
+    def redo(self) -> "RunFolder":
+        """Where a complete run is done again, so that it stays whole until the new one is."""
+        return RunFolder(self.path / _REDO)
+
+    @property
+    def latest(self) -> "RunFolder":
+        """The last attempt at this run."""
+        return self.redo if self.redo.record_file.exists() else self
+
     def predictions_file(self, stage: str, split: str) -> Path:
         return self.predictions / f"{stage}-{split}.jsonl"
 
     def state(self) -> State:
         if self.metrics_file.exists():
             return State.COMPLETE
-        if self._is_locked():
+        if self.is_locked():
             return State.RUNNING
         if self.error_file.exists():
             return State.FAILED
         return State.INTERRUPTED if self.record_file.exists() else State.MISSING
 
+    def can_resume(self) -> bool:
+        return any(self.checkpoints.glob("*.pt"))
+
+    def take_over_redo(self) -> None:
+        """Renames alone, with the mark of a complete run last. If it is cut short, call it again."""
+        replaced = self.redo.path / "replaced"
+        remove(replaced)
+        replaced.mkdir()
+        remove(self.metrics_file)
+        for new in set(self.redo.path.iterdir()) - {replaced, self.redo.metrics_file}:
+            if (old := self.path / new.name).exists():
+                old.rename(replaced / new.name)
+            new.rename(old)
+        self.redo.metrics_file.rename(self.metrics_file)
+        remove(self.redo.path)
+
     def record(self) -> dict[str, Any]:
-        """The task, labels, settings, seed, variant and needs, written when the run first starts."""
+        """The task, labels, settings, seed, variant, code and needs, written when the run first starts."""
         record = read_json(self.record_file)
         if record["format"] > FORMAT:
             raise WordLabError(f"The run in {self.path} was made by a later WordLab. Upgrade to open it.")
-        return record
+        return from_format_1(record) if record["format"] == 1 else record
 
     def metrics(self) -> dict[str, Any]:
         """The fields of `wordlab.runs.job.Result`, and `seconds`."""
@@ -94,7 +129,7 @@ class RunFolder:
     def read_predictions(self, stage: str, split: str) -> list[dict[str, Any]]:
         return [json.loads(line) for line in self.predictions_file(stage, split).read_bytes().splitlines()]
 
-    def _is_locked(self) -> bool:
+    def is_locked(self) -> bool:
         # The system frees a lock when its process dies, so a killed run never reads as running.
         if not self.lock_file.exists():
             return False
@@ -109,4 +144,6 @@ class RunFolder:
 
 def find_runs(root: Path) -> list[RunFolder]:
     """Every run at or below `root`, in any state."""
-    return [RunFolder(record.parent) for record in sorted(root.rglob("run.json"))]
+    return [
+        RunFolder(record.parent) for record in sorted(root.rglob("run.json")) if _REDO not in record.parts
+    ]

@@ -1,51 +1,90 @@
-"""What a result depends on, as plain JSON and as a hash. Runs and caches are both named by it."""
+"""What a result depends on: its settings, its input files and its code. Runs and caches are named by it."""
 
 import dataclasses
 import functools
-import hashlib
 import inspect
-import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from wordlab.errors import WordLabError
-from wordlab.runs.user_code import is_outside, source_files
+from wordlab.runs.code import Place, file_hashes, is_outside, places_of
+from wordlab.runs.inputs import Input, json_hash
 
 _ANY_ARGUMENTS = (inspect.Parameter.VAR_KEYWORD, inspect.Parameter.VAR_POSITIONAL)
 
 
-def describe(thing: Any) -> Any:
-    """Turn settings into JSON that changes exactly when the result may.
+class Identity:
+    """A thing as it is now. Its `settings` are plain JSON:
 
     - A `Path` stands for its content, so moving a file changes nothing and editing it does.
     - An object with an `identity()` method stands for its class and what that returns.
     - A dataclass stands for its class and fields, without those marked `compare=False`.
-    - A built-in class stands for its `version`, and a user's class for the source of its file and of the
-      user's files that it imports. A text among its settings also stands for the file that it names.
+    - A text among the settings of a user's class also stands for the file that it names.
+
+    Its `code` is all that those classes can reach, and all that the classes or functions in `also` can.
     """
-    if thing is None or isinstance(thing, bool | int | str):
-        return thing
-    if isinstance(thing, float):
-        return int(thing) if thing.is_integer() else thing
-    if isinstance(thing, Path):
-        return {"sha256": content_hash(thing)}
-    if isinstance(thing, Mapping):
-        return {str(key): describe(value) for key, value in thing.items()}
-    if isinstance(thing, list | tuple):
-        return [describe(value) for value in thing]
-    if isinstance(thing, set | frozenset):
-        return sorted((describe(value) for value in thing), key=repr)
-    if isinstance(thing, functools.partial):
-        return _describe_with(thing.func, bound_settings(thing))
-    if isinstance(thing, type) or inspect.isfunction(thing):
-        return _describe_code(thing)
-    return _describe_with(type(thing), thing.identity() if hasattr(thing, "identity") else settings_of(thing))
 
+    def __init__(self, thing: Any, *also: Any) -> None:
+        self.inputs: set[Input] = set()
+        self._places: set[Place] = {place for code in also for place in places_of(code)}
+        self.settings = self._describe(thing)
 
-def digest(thing: Any) -> str:
-    return hashlib.sha256(json.dumps(describe(thing), sort_keys=True).encode()).hexdigest()
+    @functools.cached_property
+    def code(self) -> dict[str, str]:
+        return file_hashes(self._places)
+
+    @property
+    def digest(self) -> str:
+        return json_hash([self.settings, self.code])
+
+    def _describe(self, thing: Any) -> Any:
+        if thing is None or isinstance(thing, bool | int | str):
+            return thing
+        if isinstance(thing, float):
+            return int(thing) if thing.is_integer() else thing
+        if isinstance(thing, Identity):
+            self.inputs |= thing.inputs
+            self._places |= thing._places
+            return thing.settings
+        if isinstance(thing, Input):
+            self.inputs.add(thing)
+            return thing.sha256
+        if isinstance(thing, Path):
+            return {"sha256": self._describe(Input.at(thing))}
+        if isinstance(thing, Mapping):
+            return {str(key): self._describe(value) for key, value in thing.items()}
+        if isinstance(thing, list | tuple):
+            return [self._describe(value) for value in thing]
+        if isinstance(thing, set | frozenset):
+            return sorted((self._describe(value) for value in thing), key=repr)
+        if isinstance(thing, functools.partial):
+            return self._describe_code(thing.func, bound_settings(thing))
+        if isinstance(thing, type) or inspect.isfunction(thing):
+            return self._describe_code(thing, {})
+        settings = thing.identity() if hasattr(thing, "identity") else settings_of(thing)
+        return self._describe_code(type(thing), settings)
+
+    def _describe_code(self, code: Any, settings: Mapping[str, Any]) -> dict[str, Any]:
+        self._places |= places_of(code)
+        described = self._describe(settings)
+        if not is_outside(code):
+            return {"class": code.__qualname__, **described}
+        # A user raises `version` for a change that cannot be seen, such as one in an installed library.
+        own = {"class": code.__qualname__, "source": "user", "version": getattr(code, "version", 1)}
+        return own | self._with_files(described)
+
+    def _with_files(self, value: Any) -> Any:
+        """YAML has no type for paths, so a user's class gets them as text."""
+        if isinstance(value, dict):
+            return value if "class" in value else {key: self._with_files(one) for key, one in value.items()}
+        if isinstance(value, list):
+            return [self._with_files(one) for one in value]
+        # Unlike Path's methods, these take any text.
+        if isinstance(value, str) and os.path.isfile(file := os.path.expanduser(value)):  # noqa: PTH111, PTH113
+            return {"text": value, **self._describe(Path(file))}
+        return value
 
 
 def bound_settings(factory: functools.partial[Any]) -> dict[str, Any]:
@@ -79,24 +118,6 @@ def settings_of(thing: Any) -> dict[str, Any]:
     return settings
 
 
-def content_hash(path: Path) -> str:
-    """The SHA-256 of a file, or of the names and contents of a folder's visible files."""
-    if path.is_dir():
-        files = {file.relative_to(path): file for file in path.rglob("*") if file.is_file()}
-        return digest({name: file for name, file in files.items() if "/." not in f"/{name.as_posix()}"})
-    try:
-        status = path.stat()
-        return _file_hash(path.resolve(), status.st_size, status.st_ctime_ns)
-    except OSError as error:
-        raise WordLabError(f"Cannot read {path}: {error.strerror}.") from error
-
-
-@functools.cache
-def _file_hash(path: Path, size: int, changed: int) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
 def _argument(thing: Any, name: str) -> Any:
     for attribute in (name, f"_{name}"):
         if hasattr(thing, attribute):
@@ -105,30 +126,3 @@ def _argument(thing: Any, name: str) -> Any:
         f"{type(thing).__name__} must keep its setting {name} as self.{name}, "
         "or runs that differ in it cannot be told apart."
     )
-
-
-def _describe_with(code: Any, settings: Mapping[str, Any]) -> dict[str, Any]:
-    described = describe(settings)
-    # YAML has no type for paths, so a user's class gets them as text.
-    return _describe_code(code) | (_with_files(described) if is_outside(code) else described)
-
-
-def _with_files(value: Any) -> Any:
-    if isinstance(value, dict):
-        return value if "class" in value else {key: _with_files(inner) for key, inner in value.items()}
-    if isinstance(value, list):
-        return [_with_files(inner) for inner in value]
-    # Unlike Path's methods, these take any text.
-    if isinstance(value, str) and os.path.isfile(file := os.path.expanduser(value)):  # noqa: PTH111, PTH113
-        return {"text": value, "sha256": content_hash(Path(file))}
-    return value
-
-
-def _describe_code(code: Any) -> dict[str, Any]:
-    description = {"class": code.__qualname__, "version": getattr(code, "version", 1)}
-    return description | {"source": list(sources)} if (sources := _source_hashes(code)) else description
-
-
-@functools.cache  # a process goes on with the code that it imported, however the files are edited
-def _source_hashes(code: Any) -> tuple[str, ...]:
-    return tuple(map(content_hash, source_files(code)))

@@ -6,14 +6,14 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
-from wordlab.runs.folder import RunFolder
-from wordlab.runs.identity import digest
-
-if TYPE_CHECKING:
-    from wordlab.runs.context import RunContext
+from wordlab.runs.context import RunContext
+from wordlab.runs.folder import Code, RunFolder
+from wordlab.runs.identity import Identity
+from wordlab.runs.inputs import Input, json_hash
 
 Label = str | int | float
 
@@ -48,7 +48,7 @@ class Job(ABC):
 
     @abstractmethod
     def settings(self) -> dict[str, Any]:
-        """All that changes the result but the seed and the needs, for `wordlab.runs.identity.describe`."""
+        """All that changes the result but the seed and the needs, as an `Identity` takes it."""
 
     @abstractmethod
     def name(self) -> str:
@@ -70,11 +70,27 @@ class Job(ABC):
     def run(self, context: RunContext) -> Result:
         """Called on every rank, once the needs are complete."""
 
-    def variant(self) -> dict[str, Any]:
-        """Equal for jobs that differ in their seed alone."""
-        return self.settings() | {"job": type(self), "needs": [need.variant() for need in self.needs()]}
+    @cached_property
+    def own_identity(self) -> Identity:
+        """Taken once: a job keeps its name though a file is edited while it runs."""
+        return Identity(self.settings() | {"job": type(self)}, RunContext)
 
-    def folder(self, output_dir: Path) -> RunFolder:
-        words = re.sub(r"[^\w.+]+", "-", self.name())[:120]
-        fingerprint = digest([self.variant(), self.seed])[:10]
-        return RunFolder(output_dir / self.task / f"{words}-seed{self.seed}-{fingerprint}")
+    def variant(self) -> dict[str, Any]:
+        """Equal for jobs that differ in their seed or their code alone."""
+        return self.own_identity.settings | {"needs": [need.variant() for need in self.needs()]}
+
+    def inputs(self) -> set[Input]:
+        return self.own_identity.inputs.union(*(need.inputs() for need in self.needs()))
+
+    def code(self, of_needs: Sequence[Code] | None = None) -> Code:
+        """`of_needs` is for a run that builds on runs of other code than today's."""
+        needs = [need.code() for need in self.needs()] if of_needs is None else list(of_needs)
+        return {"files": self.own_identity.code, "needs": needs}
+
+    def stem(self) -> str:
+        """Its folder's name, up to the hash."""
+        return re.sub(r"[^\w.+]+", "-", self.name())[:120] + f"-seed{self.seed}-"
+
+    def folder(self, output_dir: Path, code: Code | None = None) -> RunFolder:
+        fingerprint = json_hash([self.variant(), self.seed, code or self.code()])[:10]
+        return RunFolder(output_dir / self.task / (self.stem() + fingerprint))

@@ -5,15 +5,15 @@ import importlib.metadata
 import platform
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from wordlab import ranks
 from wordlab.io.atomic import atomic_path, remove, write_json
-from wordlab.runs.folder import FORMAT, RunFolder
-from wordlab.runs.identity import describe, digest
+from wordlab.runs.folder import FORMAT, Code, RunFolder
+from wordlab.runs.inputs import json_hash
 from wordlab.runs.job import Job, Result
 from wordlab.training.settings import Runtime
 
@@ -30,16 +30,16 @@ _LIBRARIES = (
 )
 
 
-def write_record(job: Job, folder: RunFolder, config: str) -> None:
-    output_dir = folder.path.parent.parent
+def write_record(job: Job, folder: RunFolder, config: str, code: Code, needs: Sequence[RunFolder]) -> None:
     record = {
         "format": FORMAT,
         "task": job.task,
         "labels": job.labels(),
         "seed": job.seed,
-        "variant": digest(job.variant())[:16],
-        "settings": describe(job.variant()),
-        "needs": [need.folder(output_dir).path.name for need in job.needs()],
+        "variant": json_hash(job.variant())[:16],
+        "settings": job.variant(),
+        "code": code,
+        "needs": [need.path.name for need in needs],
         "created": time.time(),
     }
     with atomic_path(folder.path / "config.yaml") as staged:
@@ -61,7 +61,7 @@ def write_environment(job: Job, folder: RunFolder, runtime: Runtime) -> None:
         "ranks": ranks.count(),
         "threads": torch.get_num_threads(),
         "precision": "bf16" if runtime.bf16 else "float32",
-        "data_hashes": dict(_hashes(describe(job.variant()), "")),
+        "data_hashes": dict(_hashes(job.variant(), "")),
     }
     write_json(folder.path / "environment.json", environment)
 

@@ -14,8 +14,10 @@ from wordlab import ranks
 from wordlab.errors import WordLabError
 from wordlab.io.atomic import is_disk_full, remove, remove_unfinished
 from wordlab.runs.context import RunContext
-from wordlab.runs.folder import RunFolder, State
+from wordlab.runs.folder import Code, RunFolder, State
+from wordlab.runs.inputs import require_unchanged, unchanged
 from wordlab.runs.job import Job
+from wordlab.runs.old_code import OldRun, changed_files, find_old_run, what_changed
 from wordlab.runs.records import write_environment, write_record, write_result
 from wordlab.training.settings import Runtime
 
@@ -29,12 +31,30 @@ class Runner:
     config: str = ""  # the command's whole config, kept with each run that it starts
     # Runs from before this time are done again. A time, so that a forced sweep redoes a shared run only once.
     redo_before: float = 0.0
+    accept_old_code: bool = False
+
+    def folder(self, job: Job) -> RunFolder:
+        """The run that answers for `job`."""
+        old = self.old_run(job) if self.accept_old_code else None
+        return old.folder if old else self._own_folder(job)
+
+    def old_run(self, job: Job) -> OldRun | None:
+        """A run of other code that could stand for `job`, while it has no result of its own."""
+        own = self._own_folder(job)
+        return None if own.state() is State.COMPLETE else find_old_run(job, self.output_dir, own)
+
+    def old_runs(self, job: Job) -> list[OldRun]:
+        """Those that completing `job` would use, if they are accepted, or else train again."""
+        jobs = [job, *(need for due in self.pending(job) for need in due.needs())]
+        return [old for one in jobs if (old := self.old_run(one))]
 
     def is_done(self, job: Job) -> bool:
-        return self.has_result(job.folder(self.output_dir))
+        return self.has_result(self.folder(job))
 
     def has_result(self, folder: RunFolder) -> bool:
-        return folder.state() is State.COMPLETE and not self._is_stale(folder)
+        # A redo that was cut short is resumed. One that failed leaves the old result standing.
+        awaits_redo = folder.redo.state() not in (State.MISSING, State.FAILED)
+        return folder.state() is State.COMPLETE and not self._is_stale(folder) and not awaits_redo
 
     def pending(self, job: Job) -> list[Job]:
         """The jobs that completing `job` would run, needs first."""
@@ -44,18 +64,24 @@ class Runner:
 
     def complete(self, job: Job) -> RunFolder:
         """Called on every rank."""
-        folder = job.folder(self.output_dir)
+        folder = self.folder(job)
         with ExitStack() as held:
-            if ranks.on_first(lambda: self._claim(job, folder, held)):
-                self._run(job, folder)
-            else:
-                log.info("Already complete: %s", folder.path)
+            with ExitStack() as log_file, unchanged(job.inputs()):
+                attempt = ranks.on_first(lambda: self._claim(job, folder, held, log_file))
+                if not attempt:
+                    log.info("Already complete: %s", folder.path)
+                    return folder
+                self._complete_needs(job)
+                log.info("Running %s", folder.path)
+                self._run(job, attempt)
+            if attempt != folder:
+                ranks.on_first(folder.take_over_redo)
         return folder
 
-    def _claim(self, job: Job, folder: RunFolder, held: ExitStack) -> bool:
-        """Lock the folder and ready it, unless there is nothing left to do."""
-        if self.is_done(job):
-            return False
+    def _claim(self, job: Job, folder: RunFolder, held: ExitStack, log_file: ExitStack) -> RunFolder | None:
+        """Lock the folder and give the place to work in, unless there is nothing left to do."""
+        if self.has_result(folder):
+            return None
         folder.path.mkdir(parents=True, exist_ok=True)
         lock = FileLock(folder.lock_file)
         try:
@@ -63,39 +89,51 @@ class Runner:
         except Timeout:
             log.info("Waiting for another process, which is running %s", folder.path)
             held.enter_context(lock.acquire(poll_interval=1))
-        if self.is_done(job):
-            return False
+        if folder.redo.state() is State.COMPLETE:
+            folder.take_over_redo()
+        if self.has_result(folder):
+            return None
 
-        if self._is_stale(folder):
-            self._check(job)  # before anything is lost
-            remove(folder.metrics_file)
-            remove(folder.checkpoints)
-            remove(folder.tensorboard)
-            remove(folder.record_file)
-        for leftover in (folder.error_file, folder.models, folder.predictions):
+        attempt = folder.redo if folder.state() is State.COMPLETE else folder
+        if self._is_stale(attempt):
+            self._check(job)  # before a checkpoint is lost
+            for earlier in (attempt.checkpoints, attempt.tensorboard, attempt.record_file):
+                remove(earlier)
+        for leftover in (attempt.error_file, attempt.models, attempt.predictions):
             remove(leftover)
-        remove_unfinished(folder.path)
-        if not folder.record_file.exists():
-            write_record(job, folder, self.config)
-        held.enter_context(_recording(folder))
+        remove_unfinished(attempt.path)
+        if not attempt.record_file.exists():
+            write_record(job, attempt, self.config, self._code(job), list(map(self.folder, job.needs())))
+        log_file.enter_context(_recording(attempt))
         self._check(job)
-        write_environment(job, folder, self.runtime)
-        return True
+        write_environment(job, attempt, self.runtime)
+        return attempt
 
-    def _run(self, job: Job, folder: RunFolder) -> None:
+    def _complete_needs(self, job: Job) -> None:
         waiting = list(job.needs())
         while waiting:
             # What another job of the sweep is already training is left for last.
-            busy = ranks.on_first(
-                lambda: [need.folder(self.output_dir).state() is State.RUNNING for need in waiting]
-            )
+            busy = ranks.on_first(lambda: [self.folder(need).is_locked() for need in waiting])
             self.complete(waiting.pop(busy.index(min(busy))))
             gc.collect()  # Lightning's objects hold each other, and with them a whole model
-        log.info("Running %s", folder.path)
+
+    def _run(self, job: Job, attempt: RunFolder) -> None:
         started = time.monotonic()
-        needs = [need.folder(self.output_dir) for need in job.needs()]
-        result = job.run(RunContext(folder, needs, self.runtime, job.seed))
-        ranks.on_first(lambda: write_result(job, folder, result, time.monotonic() - started))
+        result = job.run(RunContext(attempt, list(map(self.folder, job.needs())), self.runtime, job.seed))
+        require_unchanged()
+        if changed := changed_files(attempt.record()["code"], self._code(job)):
+            result.flags.append(f"it was resumed with today's code, and begun with {what_changed(changed)}")
+        ranks.on_first(lambda: write_result(job, attempt, result, time.monotonic() - started))
+
+    def _own_folder(self, job: Job) -> RunFolder:
+        return job.folder(self.output_dir, self._code(job))
+
+    def _code(self, job: Job) -> Code:
+        """A run that builds on an accepted one is named after that one's code, so it never passes as new."""
+        if not self.accept_old_code:
+            return job.code()
+        olds = [(need, self.old_run(need)) for need in job.needs()]
+        return job.code([old.folder.record()["code"] if old else self._code(need) for need, old in olds])
 
     def _check(self, job: Job) -> None:
         for due in self.pending(job):

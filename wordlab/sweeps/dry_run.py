@@ -8,7 +8,7 @@ from tqdm import tqdm
 from wordlab.io.output import printable
 from wordlab.runs.folder import RunFolder, State
 from wordlab.runs.job import Cost
-from wordlab.sweeps.point import Point, Work, explain, table
+from wordlab.sweeps.point import Point, Work, explain, old_code_notice, table
 
 _size = functools.partial(tqdm.format_sizeof, suffix="B")
 
@@ -35,6 +35,8 @@ def dry_run(points: Sequence[Point]) -> int:
     faulty = [point for point in points if point.problem]
     for point in faulty:
         print(f"#{point.number} cannot work: {printable(point.problem)}")
+    if news := old_code_notice(points):
+        print(printable(news))
     print(_total(total.values()))
     return 1 if faulty else 0
 

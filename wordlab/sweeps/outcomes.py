@@ -37,7 +37,8 @@ def outcome(point: Point) -> Outcome:
         return Outcome(point.state_in_queue)
     if not point.log_file.exists():
         return Outcome("not started")
-    state = folder.state()
+    is_running, folder = folder.is_locked(), folder.latest
+    state = State.RUNNING if is_running else folder.state()
     # An error from before this sweep says nothing of why the job ended now.
     if state is State.FAILED and folder.error_file.stat().st_mtime >= point.config_file.stat().st_mtime:
         return Outcome(state, reason=folder.error())

@@ -8,6 +8,7 @@ from wordlab.errors import WordLabError
 from wordlab.io.output import printable
 from wordlab.runs.folder import RunFolder
 from wordlab.runs.job import Job
+from wordlab.runs.old_code import OldRun, notice
 from wordlab.runs.runner import Runner
 from wordlab.training.settings import Runtime
 
@@ -20,11 +21,12 @@ class Work:
     runner: Runner
     folder: RunFolder
     due: Mapping[RunFolder, Job]  # what was left to do when the sweep began: its needs, and then itself
+    old_runs: Sequence[OldRun]
 
     @classmethod
     def of(cls, job: Job, runner: Runner) -> "Work":
-        due = {run.folder(runner.output_dir): run for run in runner.pending(job)}
-        return cls(job.name(), runner, job.folder(runner.output_dir), due)
+        due = {runner.folder(run): run for run in runner.pending(job)}
+        return cls(job.name(), runner, runner.folder(job), due, runner.old_runs(job))
 
     def is_done(self) -> bool:
         return self.runner.has_result(self.folder)
@@ -84,6 +86,12 @@ def note(log_file: Path, message: str) -> None:
 
 def explain(error: Exception) -> str:
     return str(error) if isinstance(error, WordLabError) else f"{type(error).__name__}: {error}"
+
+
+def old_code_notice(points: Sequence[Point]) -> str:
+    works = [point.work for point in points if point.work]
+    accepted = any(work.runner.accept_old_code for work in works)
+    return notice((old for work in works for old in work.old_runs), accepted)
 
 
 def label(points: Sequence[Point]) -> None:

@@ -1,13 +1,11 @@
 """Sharing one machine's GPUs and cores between jobs."""
 
-import functools
-import itertools
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from wordlab.errors import WordLabError
+from wordlab.gpus import visible_gpus
 from wordlab.training.settings import Runtime
 
 _MOST_CPU_JOBS = 4
@@ -62,14 +60,3 @@ def this_machine(jobs_per_gpu: int, cpu_jobs: int | None) -> Machine:
     cores = joblib.cpu_count()  # within the limits of a container or a Slurm allocation
     fit_in_memory = max(1, round(psutil.virtual_memory().total / _BYTES_PER_CPU_JOB))
     return Machine(visible_gpus(), cores, jobs_per_gpu, cpu_jobs or min(cores, fit_in_memory, _MOST_CPU_JOBS))
-
-
-def visible_gpus() -> list[str]:
-    listed = os.environ.get("CUDA_VISIBLE_DEVICES")
-    if listed is None:
-        import torch
-
-        return [str(index) for index in range(torch.cuda.device_count())]
-    # CUDA reads the list up to the first entry that is no device, such as -1.
-    is_device = functools.partial(re.fullmatch, r"\d+|(GPU|MIG)-.+")
-    return list(dict.fromkeys(itertools.takewhile(is_device, map(str.strip, listed.split(",")))))

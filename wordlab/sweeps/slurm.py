@@ -13,7 +13,7 @@ import submitit
 from wordlab.command import tell
 from wordlab.errors import WordLabError
 from wordlab.runs.folder import RunFolder
-from wordlab.runs.identity import digest
+from wordlab.runs.inputs import json_hash
 from wordlab.sweeps.outcomes import announce, announce_end
 from wordlab.sweeps.point import Point
 from wordlab.sweeps.process import POLL_SECONDS, Command, catching
@@ -168,4 +168,4 @@ def _job_name(point: Point) -> str:
     """It stands for one run in one place, so that no run is queued twice."""
     assert point.work
     path = point.work.folder.path.resolve()
-    return f"{path.name}-{digest(str(path))[:4]}"
+    return f"{path.name}-{json_hash(str(path))[:4]}"

@@ -9,18 +9,19 @@ from pathlib import Path
 from typing import Any, NoReturn, Protocol
 
 from hydra.core.hydra_config import HydraConfig
-from hydra.core.utils import JobReturn, JobStatus
+from hydra.core.utils import JobReturn, JobStatus, env_override
 from hydra.experimental.callback import Callback
 from hydra.types import HydraContext, TaskFunction
 from omegaconf import DictConfig, OmegaConf
 
 from wordlab.command import tell
 from wordlab.config import config_errors
+from wordlab.config_keys import KEYS_CHECKED
 from wordlab.errors import WordLabError
 from wordlab.experiment import prepared_by
 from wordlab.sweeps.dry_run import dry_run
 from wordlab.sweeps.outcomes import announce_end, outcome, summarise
-from wordlab.sweeps.point import Point, Work, explain, label
+from wordlab.sweeps.point import Point, Work, explain, label, old_code_notice
 from wordlab.sweeps.process import Command
 
 
@@ -67,7 +68,8 @@ class Sweep(Callback):
         point = Point(number, overrides, directory)
         try:
             settings = _standalone(config)
-            point.work = Work.of(*prepared_by(self.app, _without_hydra(settings)))
+            with env_override(dict(config.hydra.job.env_set)):
+                point.work = Work.of(*prepared_by(self.app, _without_hydra(config)))
             twins = (other for other in self.points if other.work and other.work.folder == point.work.folder)
             point.same_as, point.reused = next(twins, None), point.work.is_done()
             if not (point.same_as or point.reused or self.config.dry_run):
@@ -80,6 +82,8 @@ class Sweep(Callback):
 
     def _run(self, points: Sequence[Point]) -> None:
         commands = {}
+        if news := old_code_notice(points):
+            tell(news)
         for point in points:
             if point.problem or point.reused:
                 announce_end(point)
@@ -118,7 +122,7 @@ def _standalone(config: DictConfig) -> DictConfig:
         settings["hydra"] = {
             "run": {"dir": hydra.runtime.output_dir},
             "output_subdir": None,
-            "job": {"chdir": False, "env_set": OmegaConf.to_container(hydra.job.env_set, resolve=True)},
+            "job": {"chdir": False, "env_set": {**hydra.job.env_set, KEYS_CHECKED: "1"}},
             "job_logging": OmegaConf.to_container(hydra.job_logging, resolve=True),
             "runtime": {"choices": dict(hydra.runtime.choices)},
             "verbose": hydra.verbose,

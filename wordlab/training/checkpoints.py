@@ -1,7 +1,6 @@
 """The choice of a stage's best weights, and the one file from which it resumes."""
 
 import logging
-import signal
 import time
 from dataclasses import asdict
 from pathlib import Path
@@ -9,9 +8,7 @@ from typing import Any
 
 import torch
 from pytorch_lightning import Callback, Trainer
-from pytorch_lightning.utilities.exceptions import SIGTERMException
 
-from wordlab import ranks
 from wordlab.io.atomic import atomic_path
 from wordlab.training.feed import Feed
 from wordlab.training.progress import Progress
@@ -30,7 +27,6 @@ class Checkpoints(Callback):
         self._optimizer_state = None
         self._saved_at, self._save_seconds = time.monotonic(), 0.0
         self._validated_step = 0
-        self._asked_to_stop = False
         if path.exists():
             saved = torch.load(path, map_location="cpu", weights_only=True)
             feed.model.load_state_dict(saved["weights"])
@@ -48,49 +44,35 @@ class Checkpoints(Callback):
         self.feed.model.load_state_dict(self._best_weights, strict=False)
 
     def on_train_start(self, trainer: Trainer, module: Any) -> None:
-        # Lightning's handler broadcasts from wherever the signal finds a rank, which can cross the exchange
-        # of gradients, and it abandons a validation. It puts back the earlier handler after the stage.
-        signal.signal(signal.SIGTERM, lambda *_: setattr(self, "_asked_to_stop", True))
         if self._optimizer_state is not None:
             trainer.optimizers[0].load_state_dict(self._optimizer_state)
             self._optimizer_state = None
 
-    def on_train_batch_start(self, trainer: Trainer, module: Any, batch: Any, index: int) -> None:
-        self._stop_if_asked()
-
-    def on_train_end(self, trainer: Trainer, module: Any) -> None:
-        self._stop_if_asked()
-
     def on_train_batch_end(self, trainer: Trainer, module: Any, outputs: Any, batch: Any, index: int) -> None:
         due = time.monotonic() - self._saved_at >= 60 * self.feed.runtime.checkpoint_minutes
         if due and (index + 1) % self.feed.runtime.accumulate == 0:
-            self._save(trainer)
+            self.save(trainer)
 
-    def on_validation_end(self, trainer: Trainer, module: Any) -> None:
+    def consider(self, module: Any) -> None:
+        """Keep the weights if the module's last validation is the best."""
         stage, progress = self.feed.plan.stage, self.feed.progress
         self._validated_step = progress.step
-        if progress.record(module.validation_metrics, stage) and stage.keep == "best":
+        if progress.record(module.validation_metrics, stage, module.on_plateau) and stage.keep == "best":
             trained = (
                 (name, weight) for name, weight in self.feed.model.named_parameters() if weight.requires_grad
             )
             self._best_weights = {name: weight.detach().to("cpu", copy=True) for name, weight in trained}
+
+    def on_validation_end(self, trainer: Trainer, module: Any) -> None:
+        self.consider(module)
         interval = min(self._save_seconds / _SAVING_SHARE, 60 * self.feed.runtime.checkpoint_minutes)
         trainer.should_stop = self.finished
         # At a stage's end a save guards only the scoring that is left, so a short stage does without.
         worth_saving = not self.finished or time.monotonic() - self._saved_at >= _SHORT_STAGE_SECONDS
         if worth_saving and time.monotonic() - self._saved_at >= interval:
-            self._save(trainer)
+            self.save(trainer)
 
-    def on_exception(self, trainer: Trainer, module: Any, exception: BaseException) -> None:
-        # SIGTERM is acted on between steps, where the weights and the optimiser agree.
-        if isinstance(exception, SIGTERMException):
-            self._save(trainer)
-
-    def _stop_if_asked(self) -> None:
-        if any(ranks.gather(self._asked_to_stop)):
-            raise SIGTERMException
-
-    def _save(self, trainer: Trainer) -> None:
+    def save(self, trainer: Trainer) -> None:
         step = self.feed.progress.step
         # Resuming from here would pass over the validation that is due.
         awaits_validation = self.feed.plan.next_validation(step - 1) == step != self._validated_step

@@ -38,6 +38,8 @@ class Curves(Callback):
             mininterval=0.2 if sys.stderr.isatty() else 30,
             disable=not trainer.is_global_zero,
         )
+        if module.validation_metrics:  # the starting model's
+            self.on_validation_end(trainer, module)
 
     def on_train_epoch_start(self, trainer: Trainer, module: Any) -> None:
         self._since = time.perf_counter()

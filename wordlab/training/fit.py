@@ -2,7 +2,6 @@
 
 import logging
 import os
-import signal
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -12,10 +11,10 @@ from pytorch_lightning import Trainer
 from pytorch_lightning.plugins.environments import LightningEnvironment, TorchElasticEnvironment
 from pytorch_lightning.strategies import DDPStrategy
 from pytorch_lightning.utilities import disable_possible_user_warnings
-from pytorch_lightning.utilities.exceptions import SIGTERMException
 
 from wordlab import ranks
 from wordlab.models.hardware import keep_freed_memory
+from wordlab.models.scoring import score_examples
 from wordlab.models.text_model import Record
 from wordlab.runs.context import RunContext
 from wordlab.training.checkpoints import Checkpoints
@@ -25,6 +24,7 @@ from wordlab.training.feed import Feed
 from wordlab.training.module import TaskModule
 from wordlab.training.plan import BatchPlan
 from wordlab.training.settings import Runtime, Stage
+from wordlab.training.stopping import Stopping
 
 _STEPS_WORTH_COMPILING = 1000
 
@@ -37,10 +37,12 @@ def fit_stage(
     context: RunContext,
     train: Sequence[Record] | None = None,
     cache_key: Any = None,
+    start_competes: bool = False,
 ) -> dict[str, Any]:
     """Train on `train` (by default, the data's training split) and leave the chosen weights in the model.
 
-    With a `cache_key`, which must determine `train`, its tokens are cached. Returns a summary for the record.
+    With a `cache_key`, which must determine `train`, its tokens are cached. A model that is of use as it
+    comes should have `start_competes`, so that training cannot make it worse. Returns a summary.
     """
     model, runtime = module.model, context.runtime
     train = data.splits.train if train is None else train
@@ -55,15 +57,17 @@ def fit_stage(
         model.encoder.recompute_activations()
     if runtime.device.type == "cpu":
         keep_freed_memory()
+    if start_competes and not checkpoints.path.exists():
+        module.measure(score_examples(model, feed.validation.examples, runtime.bf16))
+        checkpoints.consider(module)
     _compile_if_worthwhile(feed)
     # transformers loads models in evaluation mode, and Lightning would leave dropout off.
     module.train()
     try:
         if not checkpoints.finished:
-            _trainer(runtime, [curves, checkpoints]).fit(module, datamodule=data)
-    except SIGTERMException:
-        # Lightning's own status would be 0, which a scheduler takes for success.
-        raise SystemExit(128 + signal.SIGTERM) from None
+            stopping = Stopping(checkpoints)
+            with stopping.listening():
+                _trainer(runtime, [curves, checkpoints, stopping]).fit(module, datamodule=data)
     finally:
         curves.close()
     checkpoints.restore_best()
@@ -74,6 +78,8 @@ def fit_stage(
         "steps": progress.step,
         "chosen_step": progress.best_step if stage.keep == "best" else progress.step,
         "stopped_early": progress.step < feed.plan.steps,
+        "left_plateau": progress.left_plateau,
+        "validations": progress.validations,
     }
 
 

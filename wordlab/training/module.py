@@ -24,6 +24,7 @@ class TaskModule(LightningModule, ABC, Generic[Record]):
         super().__init__()
         self.model = model
         self.validation_metrics: dict[str, float | None] = {}
+        self.on_plateau = False
         self._validation_outputs: list[Tensor] = []
 
     @abstractmethod
@@ -35,6 +36,10 @@ class TaskModule(LightningModule, ABC, Generic[Record]):
 
     @abstractmethod
     def metrics(self, outputs: Tensor, targets: Tensor) -> dict[str, float | None]: ...
+
+    def is_plateau(self, outputs: Tensor, targets: Tensor) -> bool:
+        """Whether the model has yet to take off, so that standing still is no reason to stop."""
+        return False
 
     def labelled(self, records: Sequence[Record], cache_key: Any = None) -> Labelled:
         """With a `cache_key`, which must determine the records, they are gone through only once."""
@@ -64,8 +69,13 @@ class TaskModule(LightningModule, ABC, Generic[Record]):
             self._validation_outputs.append(self(inputs))
 
     def on_validation_epoch_end(self) -> None:
-        outputs, targets = self.feed.scoring.assemble(self._validation_outputs), self.feed.validation.targets
+        self.measure(self.feed.scoring.assemble(self._validation_outputs))
         self._validation_outputs = []
+
+    def measure(self, outputs: Tensor) -> None:
+        """Take in the outputs for all the validation examples."""
+        targets = self.feed.validation.targets
+        self.on_plateau = self.is_plateau(outputs, targets)
         self.validation_metrics = self.metrics(outputs, targets) | {
             "loss": self.losses(outputs, targets).mean().item()
         }

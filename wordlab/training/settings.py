@@ -25,7 +25,7 @@ class Stage:
     max_grad_norm: float = 1.0  # 0 for no clipping
     validate_every: int | None = None  # steps; there is also a validation at the end of each epoch
     patience: int | None = None  # stop after this many validations without improvement
-    min_delta: float = 0.0  # the least gain that is an improvement
+    min_delta: float = 0.0  # the least gain that renews the patience; any gain makes a model the best
     keep: str = "best"  # or "last"
 
     def __post_init__(self) -> None:

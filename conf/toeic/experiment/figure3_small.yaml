@@ -1,6 +1,6 @@
 # @package _global_
 # python -m toeic.train -m experiment=figure3_small
-# Figure 3's grid for two cores, without fine-tuning. The larger size shares its runs with table5_small.
+# Figure 3's grid for two cores, without fine-tuning. The largest size shares its runs with table5_small.
 defaults:
   - small
   - _self_
@@ -13,4 +13,4 @@ hydra:
   sweeper:
     params:
       augment: random,pos,lemma,mixed
-      augment.size: 3000,12000
+      augment.size: 400,1600,6400

@@ -1,6 +1,6 @@
 # @package _global_
 # python -m toeic.train -m experiment=learning_rates_small
-# The search for two cores, at the higher rates that small models need.
+# The search for two cores, around the rate of experiment=small.
 defaults:
   - small
   - _self_
@@ -9,6 +9,5 @@ hydra:
   mode: MULTIRUN
   sweeper:
     params:
-      backbone: bert_tiny,minilm
       augment: none
-      backbone.learning_rate: 3e-5,1e-4,3e-4
+      backbone.learning_rate: 2e-5,4e-5,8e-5

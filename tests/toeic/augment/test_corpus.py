@@ -11,12 +11,12 @@ from hydra.utils import instantiate
 from omegaconf import OmegaConf
 from pyarrow import parquet
 
+from tests.identities import describe, digest
 from tests.toeic.augment.corpora import NOUNS, NUMBERS, VERBS, corpus_of, random_sentences, text_of, uses
 from toeic.augment import STRATEGIES, Corpus, RandomStrategy, generate, indexing
 from toeic.augment.sentences import lines_of, read_conllu
 from toeic.augment.sources import natural_text, open_source
 from wordlab.errors import WordLabError
-from wordlab.runs.identity import describe, digest
 
 LINES = ["The café opens at nine.", "She said, “Please wait here.”", "Nobody has signed the lease."]
 

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from scipy.stats import chisquare
 from wordfreq import word_frequency
 
+from tests.identities import digest
 from tests.toeic.augment.corpora import corpus_of, sentence_of, uses
 from toeic.augment import Corpus, ExamStrategy, command, generate
 from toeic.augment.exam import strategy as strategy_module
@@ -22,7 +23,6 @@ from toeic.data import ToeicDataModule
 from toeic.question import BLANK, Question
 from wordlab.errors import WordLabError
 from wordlab.models.backbone import Backbone
-from wordlab.runs.identity import digest
 
 pytestmark = pytest.mark.nltk_data
 

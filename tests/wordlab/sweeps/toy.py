@@ -12,6 +12,7 @@ from types import SimpleNamespace
 
 import hydra
 
+from wordlab import experiment
 from wordlab.errors import WordLabError
 from wordlab.experiment import run_experiment
 from wordlab.runs import records, runner
@@ -98,5 +99,6 @@ def main(config):
 
 if __name__ == "__main__":
     runner.write_environment = records._write_hparams = lambda *_: None
+    experiment.require_usable_gpus = lambda: None
     Runtime.device = SimpleNamespace(type="cpu")
     main()

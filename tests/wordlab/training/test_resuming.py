@@ -4,16 +4,21 @@ import os
 import resource
 import signal
 import subprocess
+import sys
 import time
 from dataclasses import replace
 
 import pytest
 import torch
+from omegaconf import OmegaConf
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from tests.reports import compose
 from tests.toeic_runs import command, job_and_runner, overrides, run, weights
 from toeic.module import ToeicModule
+from toeic.train import build_job
 from wordlab.errors import WordLabError
+from wordlab.experiment import run_experiment
 from wordlab.runs.folder import State, find_runs
 
 SETTINGS = [
@@ -87,6 +92,21 @@ def test_sigterm_saves_and_is_no_success(tiny_backbone, unbroken, tmp_path, monk
     assert len(passes) == 12
 
 
+def test_ctrl_c_saves_says_how_to_go_on_and_exits_with_130(
+    tiny_backbone, unbroken, tmp_path, monkeypatch, caplog
+):
+    passes = at_pass(monkeypatch, 8, lambda: os.kill(os.getpid(), signal.SIGINT))
+    config = compose(
+        "toeic", *overrides(tiny_backbone(), tmp_path, *SETTINGS, "trainer.checkpoint_minutes=60")
+    )
+    with pytest.raises(SystemExit) as stop:
+        run_experiment(OmegaConf.masked_copy(config, [key for key in config if key != "hydra"]), build_job)
+    assert stop.value.code == 130 and "The same command goes on" in caplog.text
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    assert_same_run(run(tiny_backbone(), tmp_path, *SETTINGS), unbroken)
+    assert len(passes) == 12
+
+
 def test_a_full_disk_keeps_the_last_good_checkpoint(tiny_backbone, unbroken, tmp_path, monkeypatch):
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     passes = at_pass(monkeypatch, 5, lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, limits[1])))
@@ -127,6 +147,37 @@ def test_kill_9_during_a_save_between_the_stages_and_inside_an_epoch(tiny_backbo
             process.kill()
         assert State.INTERRUPTED in {folder.state() for folder in find_runs(tmp_path)}
     assert_same_run(run(tiny_backbone(), tmp_path, *SETTINGS), unbroken)
+
+
+# Its first rank is slow to save, and its launcher quick to kill what is left once a rank has ended.
+SLOW_DISK = """
+import time, torch.multiprocessing as mp
+from toeic.train import main
+from wordlab.training.checkpoints import Checkpoints
+
+Checkpoints._weights_are_finite = lambda self: time.sleep(3) or True
+# No validation leads to a save, so that only the signal does.
+Checkpoints.on_validation_end = lambda self, *_: setattr(self, '_validated_step', self.feed.progress.step)
+mp.ProcessContext._join_procs_with_timeout = lambda *_: None
+if __name__ == "__main__":
+    main()
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("stop", "send"), [(signal.SIGTERM, os.kill), (signal.SIGINT, os.killpg)])
+def test_the_ranks_wait_for_the_first_to_save(tiny_backbone, tmp_path, stop, send):
+    (script := tmp_path / "slow_disk.py").write_text(SLOW_DISK)
+    endless = ["augment=none", "finetune.epochs=9999", "finetune.patience=null", "trainer.devices=2"]
+    arguments = [sys.executable, script, *overrides(tiny_backbone(), tmp_path, "head=pair", *endless)]
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
+        next(line for line in process.stderr if "finetune:" in line)
+        send(process.pid, stop)
+        said = process.communicate(timeout=100)[1]
+    (folder,) = find_runs(tmp_path)
+    assert process.returncode == 128 + stop
+    assert folder.state() is State.INTERRUPTED and "Traceback" not in said
+    assert torch.load(folder.checkpoints / "finetune.pt")["progress"]["step"] >= 3
 
 
 @pytest.mark.slow

@@ -40,7 +40,16 @@ def test_patience_counts_validations_that_gain_too_little_or_have_no_value():
     for progress.step, accuracy in enumerate([None, 0.5, 0.6, 0.63, None]):
         progress.record({"accuracy": accuracy}, stage)
         stops.append(progress.out_of_patience(stage))
-    assert (progress.best_step, stops) == (2, [False] * 4 + [True])
+    # The gain to 0.63 is too small to renew the patience, and still makes the best model.
+    assert (progress.best_step, stops) == (3, [False] * 4 + [True])
+
+
+def test_the_start_can_be_the_best_and_a_tie_goes_to_the_lower_loss():
+    stage, progress, best = make_stage(), Progress(), []
+    for progress.step, (accuracy, loss) in enumerate([(0.9, 0.5), (0.8, 0.1), (0.9, 0.6), (0.9, 0.4)]):
+        progress.record({"accuracy": accuracy, "loss": loss}, stage)
+        best.append(progress.best_step)
+    assert best == [0, 0, 0, 3]
 
 
 @pytest.mark.parametrize(
@@ -49,6 +58,7 @@ def test_patience_counts_validations_that_gain_too_little_or_have_no_value():
 def test_training_gives_the_weights_of_a_plain_loop(without_dropout, tmp_path, runtime):
     # 180 questions in batches of 89 leave one of 2, which five passes cannot share.
     settings = ["augment=none", "finetune.batch_size=89", "finetune.learning_rate=1e-3", *runtime]
+    settings.append("+finetune.keep=last")  # or the start might be kept
     job, runner = job_and_runner(overrides(without_dropout, tmp_path, *settings))
     trained = SavedModel(runner.complete(job).models / "finetune").load()
 
@@ -90,6 +100,7 @@ def test_the_saved_model_is_the_best_on_validation(tiny_backbone, tmp_path):
     folder = run(tiny_backbone(), tmp_path, "augment=none", *(f"finetune.{setting}" for setting in settings))
     curve = EventAccumulator(str(folder.tensorboard / "finetune")).Reload().Scalars("val/accuracy")
     best, details = max(curve, key=lambda point: point.value), folder.metrics()["details"]["finetune"]
-    assert details["stopped_early"] and curve.index(best) == len(curve) - 4
+    best_trained = max(curve[1:], key=lambda point: point.value)  # the start is no mark for patience
+    assert details["stopped_early"] and curve.index(best_trained) == len(curve) - 4
     assert details["chosen_step"] == best.step
     assert folder.metrics()["score"] == pytest.approx(best.value) != curve[-1].value

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from toeic.heads import MaskHead
 
 _DRAFTS_AT_ONCE = {"cpu": 20, "cuda": 250}
-_VERSION = 1  # raise it when the same drafts would get other scores
 
 
 class Judge:
@@ -26,7 +25,7 @@ class Judge:
 
     def scores(self, drafts: Sequence[Draft]) -> list[np.ndarray]:
         """For each draft, the log-probability of its answer and then of each rival."""
-        key = [_VERSION, self._backbone, drafts]
+        key = [self._backbone, drafts]
         folder = cached("exam", key, lambda folder: np.save(folder / "scores.npy", self._score(drafts)))
         return np.split(
             np.load(folder / "scores.npy"), np.cumsum([1 + len(one.rivals) for one in drafts[:-1]])

@@ -31,7 +31,6 @@ class ExamStrategy:
     margin: float = 5  # by which the answer's log-probability must exceed a wrong option's
 
     name: ClassVar[str] = "exam"
-    version: ClassVar[int] = 1
 
     def __post_init__(self) -> None:
         if not isinstance(self.margin, int | float) or not 0 <= self.margin < np.inf:

@@ -1,0 +1,9 @@
+from wordlab.runs.identity import Identity
+
+
+def describe(thing):
+    return Identity(thing).settings
+
+
+def digest(thing):
+    return Identity(thing).digest

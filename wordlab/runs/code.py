@@ -1,0 +1,135 @@
+"""The code that some classes and functions can reach, as a hash for each file.
+
+Of WordLab's files, only the definitions that are reached count. Of a user's, everything does.
+"""
+
+import functools
+import hashlib
+import importlib.util
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from wordlab.runs.source import EFFECTS, Definition, definitions
+
+_OWN_PACKAGES = ("wordlab", "toeic", "lcp")
+_LIBRARIES = ("builtins", "abc", "typing", "collections", "torch", "pytorch_lightning", "transformers")
+# These name, store and fetch things, and have no say in a result.
+_PLUMBING = {
+    *(f"wordlab.runs.{name}" for name in ("code", "folder", "identity", "inputs", "job")),
+    *(f"wordlab.io.{name}" for name in ("atomic", "cache", "datasets", "nltk_data")),
+    *(f"wordlab.{name}" for name in ("command", "errors", "ranks", "signals")),
+}
+
+Place = tuple[str, str]  # a module, and a top-level name in it or "*" for all
+
+
+class _Module(NamedTuple):
+    label: str  # its file, from the folder that it is imported from
+    source: bytes
+    package: str | None
+
+
+# What each imported module's file held when it was first looked at, with the spec that a reload replaces.
+_as_imported: dict[str, tuple[Any, _Module | None]] = {}
+
+
+def is_outside(code: Any) -> bool:
+    """Whether a class or function is the user's."""
+    return code.__module__.partition(".")[0] not in _OWN_PACKAGES + _LIBRARIES
+
+
+def places_of(code: Any) -> set[Place]:
+    """Where a function, or a class and its bases, are defined."""
+    return {
+        (base.__module__, base.__qualname__.partition(".")[0])
+        for base in getattr(code, "__mro__", [code])
+        if is_outside(base) or _is_own(base.__module__)
+    }
+
+
+def file_hashes(places: Iterable[Place]) -> dict[str, str]:
+    # A process goes on with the code that it imported, however the files are edited before a cache asks.
+    for name in list(filter(_is_own, sys.modules)):
+        _module(name)
+    reached: dict[str, dict[str, str]] = defaultdict(dict)
+    seen, waiting = set(), list(places)
+    while waiting:
+        if (place := waiting.pop()) in seen or place[0] in _PLUMBING:
+            continue
+        seen.add(place)
+        if not (module := _module(place[0])):
+            continue
+        for name, definition in _meant_by(place, module).items():
+            reached[module.label][name] = definition.digest
+            own = definitions(module.source, module.package).keys() & (definition.names | {EFFECTS})
+            waiting += [(place[0], used) for used in own]
+            waiting += [found for imported in definition.imports for found in _followed(*imported)]
+    return {
+        label: hashlib.sha256(repr(sorted(own.items())).encode()).hexdigest()[:16]
+        for label, own in sorted(reached.items())
+    }
+
+
+def _meant_by(place: Place, module: _Module) -> dict[str, Definition]:
+    every, name = definitions(module.source, module.package), place[1]
+    return {name: every[name]} if _is_own(place[0]) and name in every else every
+
+
+def _followed(module: str, name: str) -> Iterator[Place]:
+    """An import leads on into WordLab and the user's files, and not into an installed library."""
+    if _is_own(module):
+        yield (f"{module}.{name}", "*") if _file_of(f"{module}.{name}") else (module, name)
+        return
+    parts = [*module.split("."), name]
+    for depth in range(1, len(parts) + 1):
+        file = _file_of(dotted := ".".join(parts[:depth]))
+        if not file or parts[0] in _LIBRARIES or (depth == 1 and _is_installed(file)):
+            return
+        yield dotted, "*"
+
+
+@functools.cache
+def _is_installed(file: Path) -> bool:
+    # `pip install --target` leaves its records beside the packages too.
+    beside_records = any(any(folder.glob("*.dist-info")) for folder in file.parents[:2])
+    return beside_records or not {"site-packages", "dist-packages"}.isdisjoint(file.parts)
+
+
+def _is_own(module: str) -> bool:
+    return module.partition(".")[0] in _OWN_PACKAGES
+
+
+def _module(name: str) -> _Module | None:
+    if (imported := sys.modules.get(name)) is None:
+        return _read(name, _file_of(name))
+    version = imported.__spec__ or imported
+    if name not in _as_imported or _as_imported[name][0] is not version:
+        file = getattr(imported, "__file__", None)
+        _as_imported[name] = version, _read(name, Path(file) if file else None)
+    return _as_imported[name][1]
+
+
+def _read(name: str, file: Path | None) -> _Module | None:
+    if not (file and file.suffix == ".py" and file.is_file()):
+        return None
+    package = name if file.stem == "__init__" else name.rpartition(".")[0]
+    return _Module("/".join([*filter(None, package.split(".")), file.name]), file.read_bytes(), package)
+
+
+def _file_of(name: str) -> Path | None:
+    """Found without importing anything."""
+    top, *below = name.split(".")
+    if top in (*sys.stdlib_module_names, "__main__") or not (spec := importlib.util.find_spec(top)):
+        return None
+    if not below:
+        return Path(spec.origin or next(iter(spec.submodule_search_locations or ()), ""))
+    for folder in spec.submodule_search_locations or ():
+        place = Path(folder, *below)
+        for file in (place / "__init__.py", place.with_suffix(".py"), place):
+            # By the listing, since some file systems would take the class Backbone for backbone.py.
+            if file.exists() and below[-1] in (sibling.stem for sibling in place.parent.iterdir()):
+                return file
+    return None
