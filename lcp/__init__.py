@@ -1,6 +1,5 @@
 """JUST-BLUE: how hard a word is in its context."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -9,11 +8,15 @@ if TYPE_CHECKING:
 
 __all__ = ["Estimate", "Item", "Predictor"]
 
-_HOMES = {"Estimate": "lcp.predictor", "Item": "lcp.item", "Predictor": "lcp.predictor"}
-
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `lcp --help` loads no library.
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    if name == "Item":
+        from lcp.item import Item
+
+        return Item
+    if name in __all__:
+        from lcp.predictor import Estimate, Predictor
+
+        return Estimate if name == "Estimate" else Predictor
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -54,9 +54,9 @@ def _keys() -> Keys:
         **dict.fromkeys(["data", "member", "ensemble", "token_weight", "norms", "table4"]),
         "members": {"*": {}},  # a member's keys come with its _target_
         "stack": {**dict.fromkeys(["folds", "coverage", "test"]), "members": {"*": {}}},
+        "train": Recipe,
         "backbones": {"bert": Backbone, "roberta": Backbone},
         "backbone": Backbone,
-        "train": Recipe,
     }
 
 

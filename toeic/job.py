@@ -127,7 +127,7 @@ class ToeicJob(Job):
         elif self.augmented:
             name, (questions, details["augmentation"], summary) = "augmented", self._augmented_questions
             log.info("Training on %d augmented questions. %s", len(questions), summary)
-            key = [self._source, self._data, self.start.factory, self.seed]
+            key = [type(self), self._source, self._data, self.start.factory, self.seed]
             details[name] = fit_stage(
                 name,
                 self.augmented.stage,

@@ -65,7 +65,7 @@ def _references(node: Any, at: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
         for key, value in node.items() if isinstance(node, dict) else enumerate(node):
             yield from _references(value, (*at, str(key)))
     elif isinstance(node, str):
-        for dots, path in re.findall(r"\$\{(?:oc\.select:)?(\.*)([\w.]+)", node):
+        for dots, path in re.findall(r"\$\{(?:oc\.select:)?(\.*)([\w.-]+)", node):
             yield *(at[: -len(dots)] if dots else ()), *path.split(".")
 
 

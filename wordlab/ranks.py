@@ -9,7 +9,7 @@ from datetime import timedelta
 from typing import Any, TypeVar
 
 from wordlab.errors import WordLabError
-from wordlab.signals import handling_stops
+from wordlab.signals import handling
 
 Value = TypeVar("Value")
 
@@ -69,7 +69,7 @@ def run_on_ranks(action: Callable[[], Value], devices: int, gpu: bool) -> Value:
             process.terminate()
 
     try:
-        with handling_stops(pass_on):
+        with handling(pass_on, signal.SIGINT, signal.SIGTERM):
             while not spawned.join():
                 pass
     except (

@@ -1,4 +1,4 @@
-"""The signals that ask a job to stop."""
+"""Handling signals for a while."""
 
 import signal
 from collections.abc import Callable, Iterator
@@ -6,9 +6,9 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def handling_stops(handler: Callable[[int, object], None]) -> Iterator[None]:
-    """Give Ctrl-C and SIGTERM to `handler`. A script's background job goes on ignoring Ctrl-C."""
-    heeded = [one for one in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(one) is not signal.SIG_IGN]
+def handling(handler: Callable[[int, object], None], *signals: signal.Signals) -> Iterator[None]:
+    # A hang-up that is ignored, as under nohup, stays so.
+    heeded = [one for one in signals if (one.name, signal.getsignal(one)) != ("SIGHUP", signal.SIG_IGN)]
     before = {number: signal.signal(number, handler) for number in heeded}
     try:
         yield

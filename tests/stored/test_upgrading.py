@@ -10,13 +10,13 @@ from wordlab.experiment import prepare
 from wordlab.runs.folder import State
 from wordlab.runs.old_code import notice
 
+EARLIER_DEFAULTS = ["finetune.patience=null", "augmented.validate_every=1000"]  # of the pair head
 PREPARE = {"toeic": job_and_runner, "lcp": lambda words: prepare(config_of(*words), build_job)}
 
 
 def prepared(kind, *more):
-    """The pair head had no patience by default."""
     task, overrides = COMMANDS[kind]["task"], COMMANDS[kind]["overrides"]
-    return PREPARE[task]([*overrides, *["finetune.patience=null"] * (task == "toeic"), *more])
+    return PREPARE[task]([*overrides, *EARLIER_DEFAULTS * (task == "toeic"), *more])
 
 
 @pytest.mark.usefixtures("stored")

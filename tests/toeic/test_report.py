@@ -130,10 +130,15 @@ def test_a_seed_that_was_run_again_by_new_code_leaves_the_old_code_a_row_of_its_
     with_other_code(finish(paper(), tmp_path, both(0.8, 0.90)))
     finish(paper(), tmp_path, both(0.9, 0.96))
     found = rows(report(tmp_path), "toeic-table5", **BEST)
-    told = {
-        (row["Only Aug mean"], row["With FT mean"]): "old_code=" in (row["Settings"] or "") for row in found
-    }
+    told = {(row["Only Aug mean"], row["With FT mean"]): "code=" in (row["Settings"] or "") for row in found}
     assert told == {(80, 90): True, (90, 96): False}
+
+
+def test_a_run_of_new_code_with_no_result_does_not_displace_the_results(tmp_path):
+    with_other_code(finish(paper(), tmp_path, both(0.8, 0.90)))
+    start(paper(), tmp_path)
+    found = rows(report(tmp_path), "toeic-table5", **BEST)
+    assert [(row["With FT mean"], row["Settings"]) for row in found if row["With FT mean"]] == [(90, None)]
 
 
 def test_a_users_class_is_told_from_the_built_in_one_of_its_name(tmp_path):

@@ -59,6 +59,12 @@ def test_a_class_stands_for_the_files_that_it_imports(imported_afresh, tmp_path,
     assert (digest(imported_afresh()) == before) == ("unused" in name)
 
 
+def test_a_file_that_is_edited_after_its_import_counts_as_it_was_imported(imported_afresh, tmp_path):
+    before, running = digest(imported_afresh()), imported_afresh()
+    (tmp_path / "own_main.py").write_text(SOURCES["own_main.py"] + "EDITED = True\n")
+    assert digest(running) == before != digest(imported_afresh())
+
+
 @dataclass
 class Listed:
     lexicons: list

@@ -179,6 +179,8 @@ def _parquet_column(path: Path, column: str | None, wanted: Sequence[str]) -> It
                 raise _no_column(str(path), column, columns)
             for batch in file.iter_batches(columns=[name]):
                 yield from filter(str.strip, map(as_cell, batch.column(0).to_pylist()))
+        # This was read bit by bit. Opening it again lets a run notice that it changed meanwhile.
+        path.open("rb").close()
     except (OSError, pyarrow.ArrowException) as error:
         raise WordLabError(f"{path} cannot be read as Parquet: {error}") from error
 

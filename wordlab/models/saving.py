@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pkgutil
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -68,7 +68,7 @@ class FreshModel:
 class SavedModel:
     folder: Path
 
-    @property
+    @cached_property
     def description(self) -> dict[str, Any]:
         return read_description(self.folder)
 

@@ -40,7 +40,7 @@ class Source(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Model:
     sources: list[Source]  # one for each seed
-    is_superseded: bool = False  # later code has run some of its seeds again
+    names_its_code: bool = False  # another model has its settings and one of its seeds
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -53,7 +53,7 @@ class Model:
     @cached_property
     def flat(self) -> dict[str, Any]:
         """The settings by dotted paths, such as finetune.epochs."""
-        code = {"old_code": self.sources[0].code_name} if self.is_superseded else {}
+        code = {"code": self.sources[0].code_name} if self.names_its_code else {}
         return dict(_flatten(self.settings, "")) | code
 
     @cached_property
@@ -101,20 +101,24 @@ class Model:
 def gather(sources: Iterable[Source]) -> list[Model]:
     """One model for each set of settings, in which a seed counts once however many runs share its stage.
 
-    Where different code has run one seed, the older code's runs are a model of their own.
+    Where different code has run one seed, each code's runs are a model, and the newest results come first.
     """
     models = []
     for alike in grouped(sources, lambda source: json.dumps(source.settings, sort_keys=True)):
         by_code = [_by_seed(same) for same in grouped(alike, lambda source: source.code_name)]
-        newest, *older = sorted(by_code, key=lambda seeds: -max(one.run.created for one in seeds.values()))
-        superseded = []
-        for seeds in older:
-            if seeds.keys().isdisjoint(newest):
-                newest |= seeds
+        main, *others = sorted(by_code, key=_recency, reverse=True)
+        apart = []
+        for seeds in others:
+            if seeds.keys().isdisjoint(main):
+                main |= seeds
             else:
-                superseded.append(Model(list(seeds.values()), is_superseded=True))
-        models += [Model(list(newest.values())), *superseded]
+                apart.append(Model(list(seeds.values()), names_its_code=True))
+        models += [Model(list(main.values())), *apart]
     return models
+
+
+def _recency(seeds: Mapping[int, Source]) -> tuple[bool, float]:
+    return max((bool(source.run.stages), source.run.created) for source in seeds.values())
 
 
 def _by_seed(sources: Iterable[Source]) -> dict[int, Source]:
@@ -171,9 +175,9 @@ class Differences:
     def notes(self) -> list[str]:
         usual = {path: value for path, value in self._usual.items() if value is not _UNSET}
         notes = [f"Unless a row says otherwise: {self._text(usual)}."] if usual else []
-        return notes + ["A row with old_code has been run again since the code changed."] * (
-            "old_code" in self._usual
-        )
+        if "code" in self._usual:
+            notes.append("A row that names its code shares its settings and a seed with a row of other code.")
+        return notes
 
     def _text(self, settings: Mapping[str, Any]) -> str:
         text = ", ".join(

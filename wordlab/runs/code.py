@@ -12,14 +12,18 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from wordlab.errors import WordLabError
+from wordlab.runs.imported import source_of
 from wordlab.runs.source import EFFECTS, Definition, definitions
 
 _OWN_PACKAGES = ("wordlab", "toeic", "lcp")
 _LIBRARIES = ("builtins", "abc", "typing", "collections", "torch", "pytorch_lightning", "transformers")
-# These name, store and fetch things, and have no say in a result.
+# These name, store, fetch, show, stop and refuse things, and have no say in a result.
 _PLUMBING = {
     *(f"wordlab.runs.{name}" for name in ("code", "folder", "identity", "inputs", "job")),
-    *(f"wordlab.io.{name}" for name in ("atomic", "cache", "datasets", "nltk_data")),
+    *(f"wordlab.io.{name}" for name in ("atomic", "cache", "datasets", "download", "nltk_data")),
+    *(f"wordlab.models.{name}" for name in ("load_errors", "rehearsal", "suitability")),
+    *(f"wordlab.training.{name}" for name in ("curves", "stopping")),
     *(f"wordlab.{name}" for name in ("command", "errors", "ranks", "signals")),
 }
 
@@ -30,10 +34,6 @@ class _Module(NamedTuple):
     label: str  # its file, from the folder that it is imported from
     source: bytes
     package: str | None
-
-
-# What each imported module's file held when it was first looked at, with the spec that a reload replaces.
-_as_imported: dict[str, tuple[Any, _Module | None]] = {}
 
 
 def is_outside(code: Any) -> bool:
@@ -51,9 +51,6 @@ def places_of(code: Any) -> set[Place]:
 
 
 def file_hashes(places: Iterable[Place]) -> dict[str, str]:
-    # A process goes on with the code that it imported, however the files are edited before a cache asks.
-    for name in list(filter(_is_own, sys.modules)):
-        _module(name)
     reached: dict[str, dict[str, str]] = defaultdict(dict)
     seen, waiting = set(), list(places)
     while waiting:
@@ -103,20 +100,16 @@ def _is_own(module: str) -> bool:
 
 
 def _module(name: str) -> _Module | None:
-    if (imported := sys.modules.get(name)) is None:
-        return _read(name, _file_of(name))
-    version = imported.__spec__ or imported
-    if name not in _as_imported or _as_imported[name][0] is not version:
-        file = getattr(imported, "__file__", None)
-        _as_imported[name] = version, _read(name, Path(file) if file else None)
-    return _as_imported[name][1]
-
-
-def _read(name: str, file: Path | None) -> _Module | None:
-    if not (file and file.suffix == ".py" and file.is_file()):
+    file = getattr(sys.modules[name], "__file__", None) if name in sys.modules else _file_of(name)
+    if not file and name == "__main__":
+        raise WordLabError(
+            "A class that is defined in a notebook or at a prompt has no file, so runs could not follow its "
+            "code. Put it in a .py file, and import it."
+        )
+    if not file or (file := Path(file)).suffix != ".py":
         return None
     package = name if file.stem == "__init__" else name.rpartition(".")[0]
-    return _Module("/".join([*filter(None, package.split(".")), file.name]), file.read_bytes(), package)
+    return _Module("/".join([*filter(None, package.split(".")), file.name]), source_of(file), package)
 
 
 def _file_of(name: str) -> Path | None:

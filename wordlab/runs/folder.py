@@ -1,7 +1,7 @@
 """A run's folder, and the one reading of its state that dry runs, sweeps and reports share."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, TypedDict
@@ -34,6 +34,9 @@ class State(StrEnum):
 @dataclass(frozen=True)
 class RunFolder:
     path: Path
+    is_old: bool = field(
+        default=False, compare=False
+    )  # made by other code, so its redo is not ours to finish
 
     @property
     def checkpoints(self) -> Path:

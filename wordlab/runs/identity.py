@@ -35,6 +35,13 @@ class Identity:
     def code(self) -> dict[str, str]:
         return file_hashes(self._places)
 
+    def require_same_code(self) -> None:
+        """A rank that was started later has imported the files anew."""
+        if changed := sorted(dict(self.code.items() ^ file_hashes(self._places).items())):
+            raise WordLabError(
+                f"{changed[0]} changed while this command was starting. Run the command again."
+            )
+
     @property
     def digest(self) -> str:
         return json_hash([self.settings, self.code])

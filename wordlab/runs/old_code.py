@@ -1,9 +1,9 @@
 """Runs that have a job's settings and seed, and were made by other code."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from wordlab.runs.folder import Code, RunFolder, State
 from wordlab.runs.job import Job
@@ -15,21 +15,35 @@ _FILES_NAMED = 8
 class OldRun(NamedTuple):
     folder: RunFolder
     changed: frozenset[str]  # files
+    # What a class has gained or lost as a setting. Which value stands for the old run cannot be told.
+    other_settings: frozenset[str]
 
 
 def find_old_run(job: Job, output_dir: Path, own: RunFolder) -> OldRun | None:
     """The newest that is complete, or else the newest that can be resumed."""
     found = []
-    for path in (output_dir / job.task).glob(job.stem() + "*"):
-        folder = RunFolder(path)
-        with suppress(OSError, ValueError, KeyError):  # not a run, or a damaged one
+    for path in set((output_dir / job.task).glob(job.stem() + "*")) - {own.path}:
+        folder = RunFolder(path, is_old=True)
+        with suppress(OSError, ValueError, KeyError):  # not a run, a damaged one, or one with other settings
             is_complete, record = folder.state() is State.COMPLETE, folder.record()
-            if folder != own and record["settings"] == job.variant() and (is_complete or folder.can_resume()):
-                found.append(((is_complete, record["created"]), folder, record["code"]))
-    if not found:
-        return None
-    _, folder, code = max(found, key=lambda candidate: candidate[0])
-    return OldRun(folder, changed_files(code, job.code()))
+            others = frozenset(_unshared_settings(record["settings"], job.variant()))
+            changed = changed_files(record["code"], job.code())
+            if changed and (is_complete or folder.can_resume()):
+                found.append(((not others, is_complete, record["created"]), OldRun(folder, changed, others)))
+    return max(found, key=lambda candidate: candidate[0])[1] if found else None
+
+
+def _unshared_settings(old: Any, new: Any) -> Iterator[str]:
+    """Raises a ValueError if they differ in more than which settings a class has."""
+    if isinstance(old, dict) and isinstance(new, dict) and ("class" in new or old.keys() == new.keys()):
+        yield from old.keys() ^ new.keys()
+        for key in old.keys() & new.keys():
+            yield from _unshared_settings(old[key], new[key])
+    elif isinstance(old, list) and isinstance(new, list):
+        for one, other in zip(old, new, strict=True):
+            yield from _unshared_settings(one, other)
+    elif old != new:
+        raise ValueError
 
 
 def changed_files(old: Code, new: Code) -> frozenset[str]:
@@ -50,9 +64,13 @@ def notice(old_runs: Iterable[OldRun], accepted: bool) -> str:
         return ""
     cause = what_changed(frozenset().union(*(run.changed for run in runs)))
     if len(runs) == 1:
-        made = f"{runs.pop().folder.path} has these settings, and was made with {cause}."
+        made = f"{next(iter(runs)).folder.path} has these settings, and was made with {cause}."
     else:
         made = f"{len(runs)} runs have these settings, and were made with {cause}."
+    if others := sorted(frozenset().union(*(run.other_settings for run in runs))):
+        made += f" A run cannot be accepted if its code differs in having the setting {', '.join(others)}."
+    if others and all(run.other_settings for run in runs):
+        return f"The code has changed: {made} Training starts anew, and the old results stay."
     if accepted:
         return f"Old code accepted: {made}"
     return (

@@ -30,7 +30,9 @@ _LIBRARIES = (
 )
 
 
-def write_record(job: Job, folder: RunFolder, config: str, code: Code, needs: Sequence[RunFolder]) -> None:
+def write_record(
+    job: Job, folder: RunFolder, config: str, code: Code, needs: Sequence[RunFolder], forced_at: float = 0.0
+) -> None:
     record = {
         "format": FORMAT,
         "task": job.task,
@@ -40,6 +42,7 @@ def write_record(job: Job, folder: RunFolder, config: str, code: Code, needs: Se
         "settings": job.variant(),
         "code": code,
         "needs": [need.path.name for need in needs],
+        "forced_at": forced_at,
         "created": time.time(),
     }
     with atomic_path(folder.path / "config.yaml") as staged:

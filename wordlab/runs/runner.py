@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -35,8 +35,7 @@ class Runner:
 
     def folder(self, job: Job) -> RunFolder:
         """The run that answers for `job`."""
-        old = self.old_run(job) if self.accept_old_code else None
-        return old.folder if old else self._own_folder(job)
+        return self._accepted(job) or self._own_folder(job)
 
     def old_run(self, job: Job) -> OldRun | None:
         """A run of other code that could stand for `job`, while it has no result of its own."""
@@ -53,7 +52,7 @@ class Runner:
 
     def has_result(self, folder: RunFolder) -> bool:
         # A redo that was cut short is resumed. One that failed leaves the old result standing.
-        awaits_redo = folder.redo.state() not in (State.MISSING, State.FAILED)
+        awaits_redo = not folder.is_old and folder.redo.state() not in (State.MISSING, State.FAILED)
         return folder.state() is State.COMPLETE and not self._is_stale(folder) and not awaits_redo
 
     def pending(self, job: Job) -> list[Job]:
@@ -70,8 +69,15 @@ class Runner:
                 attempt = ranks.on_first(lambda: self._claim(job, folder, held, log_file))
                 if not attempt:
                     log.info("Already complete: %s", folder.path)
+                    if folder.redo.state() is State.FAILED:
+                        log.warning(
+                            "This is the result from before force=true failed: %s", folder.redo.error()
+                        )
                     return folder
-                self._complete_needs(job)
+                job.own_identity.require_same_code()
+                # A forced run that is resumed still redoes the needs that it had not reached.
+                forced_at = max(self.redo_before, attempt.record().get("forced_at", 0.0))
+                replace(self, redo_before=forced_at)._complete_needs(job)
                 log.info("Running %s", folder.path)
                 self._run(job, attempt)
             if attempt != folder:
@@ -103,7 +109,8 @@ class Runner:
             remove(leftover)
         remove_unfinished(attempt.path)
         if not attempt.record_file.exists():
-            write_record(job, attempt, self.config, self._code(job), list(map(self.folder, job.needs())))
+            needs = list(map(self.folder, job.needs()))
+            write_record(job, attempt, self.config, self._code(job), needs, self.redo_before)
         log_file.enter_context(_recording(attempt))
         self._check(job)
         write_environment(job, attempt, self.runtime)
@@ -132,8 +139,12 @@ class Runner:
         """A run that builds on an accepted one is named after that one's code, so it never passes as new."""
         if not self.accept_old_code:
             return job.code()
-        olds = [(need, self.old_run(need)) for need in job.needs()]
-        return job.code([old.folder.record()["code"] if old else self._code(need) for need, old in olds])
+        olds = [(need, self._accepted(need)) for need in job.needs()]
+        return job.code([old.record()["code"] if old else self._code(need) for need, old in olds])
+
+    def _accepted(self, job: Job) -> RunFolder | None:
+        old = self.old_run(job) if self.accept_old_code else None
+        return old.folder if old and not old.other_settings else None
 
     def _check(self, job: Job) -> None:
         for due in self.pending(job):

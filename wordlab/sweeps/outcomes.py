@@ -29,7 +29,8 @@ def outcome(point: Point) -> Outcome:
     if point.problem or not point.work:
         return Outcome("failed", reason=point.problem)
     folder = point.work.folder
-    if point.work.is_done():
+    # The result that a failed redo leaves standing is not this job's.
+    if point.work.is_done() and (point.reused or folder.redo.state() is not State.FAILED):
         metrics = folder.metrics()
         state = "reused" if point.reused else "complete"
         return Outcome(state, metrics["score"], metrics["seconds"], flags=metrics["flags"])

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from wordlab.signals import handling
 from wordlab.sweeps.point import note
 
 POLL_SECONDS = 0.1
@@ -63,13 +64,5 @@ class JobProcess:
 def catching(*signals: signal.Signals) -> Iterator[list[int]]:
     """Collect signals in a list. As exceptions, they could strike between starting a job and noting it."""
     caught: list[int] = []
-    before = {
-        number: signal.signal(number, lambda number, _: caught.append(number))
-        for number in signals
-        if (number, signal.getsignal(number)) != (signal.SIGHUP, signal.SIG_IGN)  # as under nohup
-    }
-    try:
+    with handling(lambda number, _: caught.append(number), *signals):
         yield caught
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)

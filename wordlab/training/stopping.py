@@ -9,7 +9,7 @@ from pytorch_lightning import Callback, Trainer
 
 from wordlab import ranks
 from wordlab.command import tell
-from wordlab.signals import handling_stops
+from wordlab.signals import handling
 from wordlab.training.checkpoints import Checkpoints
 
 
@@ -21,7 +21,7 @@ class Stopping(Callback):
     @contextmanager
     def listening(self) -> Iterator[None]:
         """Around `Trainer.fit`, which would exit with 1 after Ctrl-C, and with 0 after SIGTERM."""
-        with handling_stops(self._catch):
+        with handling(self._catch, signal.SIGINT, signal.SIGTERM):
             try:
                 yield
             except SystemExit:

@@ -4,3 +4,5 @@ finetune:
   epochs: 20
   batch_size: 16
   patience: 4
+augmented:
+  validate_every: 200  # often enough to tell whether it is still climbing

@@ -12,8 +12,10 @@ import wordlab
 from tests.lcp.lcp_runs import job_of
 from tests.toeic_runs import command, job_and_runner, overrides
 from toeic.augment import Corpus
+from wordlab.errors import WordLabError
+from wordlab.io.atomic import write_json
 from wordlab.io.cache import cache_folder
-from wordlab.runs import code
+from wordlab.runs import imported
 from wordlab.runs.folder import State, find_runs
 from wordlab.runs.old_code import notice
 from wordlab.runs.source import definitions
@@ -30,10 +32,10 @@ def edit(monkeypatch):
     """Make this process believe that it imported an edited file."""
 
     def apply(name, old, new):
-        spec, module = importlib.import_module(name).__spec__, code._module(name)
-        assert old.encode() in module.source
-        edited = module._replace(source=module.source.replace(old.encode(), new.encode()))
-        monkeypatch.setitem(code._as_imported, name, (spec, edited))
+        file = importlib.import_module(name).__file__
+        source = imported.source_of(Path(file))
+        assert old.encode() in source
+        monkeypatch.setitem(imported._sources, file, source.replace(old.encode(), new.encode()))
 
     return apply
 
@@ -72,6 +74,7 @@ def before():
             "mask pair pos mixed lemma",
         ),
         (("toeic.heads.mask", '"""Puts one mask', '# A remark.\n\n    """It puts one mask'), ""),
+        (("wordlab.training.stopping", "Saving a checkpoint.", "Saving."), ""),
         (("toeic.report", '"96.14"', '"96.15"'), ""),
         (("wordlab.sweeps.local", "save_seconds: float = 60", "save_seconds: float = 9"), ""),
     ],
@@ -125,6 +128,40 @@ def test_new_code_says_so_gets_new_tokens_and_can_accept_the_old_runs(tiny_backb
     new = runner.complete(job)
     assert new != old and old.state() is State.COMPLETE and len(tokens() - old_tokens) == 1
     assert accepting.complete(job) == new and not runner.old_runs(job)
+
+
+def test_a_run_from_before_a_new_setting_is_named_but_never_accepted(tiny_backbone, tmp_path, edit):
+    evaluation = overrides(
+        tiny_backbone(), tmp_path, "augment=none", "finetune.epochs=0", "accept_old_code=true"
+    )
+    job, runner = job_and_runner(evaluation)
+    old = runner.complete(job)
+    record = old.record()
+    del record["settings"]["start"]["factory"]["length_bonus"]
+    write_json(old.record_file, record)
+    edit(*MASK)
+    job, runner = job_and_runner(evaluation)
+    told = notice(runner.old_runs(job), accepted=True)
+    assert not runner.is_done(job) and "mask.py" in told and "setting length_bonus" in told
+
+
+def test_a_process_that_has_other_code_than_the_job_was_named_by_stops(tiny_backbone, tmp_path, edit):
+    job, runner = job_and_runner(overrides(tiny_backbone(), tmp_path))
+    assert not runner.is_done(job)
+    edit(*MASK)
+    with pytest.raises(WordLabError, match=r"mask\.py changed while this command was starting"):
+        runner.complete(job)
+
+
+def test_the_tokens_follow_the_code_that_picks_the_questions(tiny_backbone, tmp_path, edit):
+    def tokens_after_a_run():
+        job, runner = job_and_runner(overrides(tiny_backbone(), tmp_path, "finetune.epochs=0"))
+        runner.complete(job)
+        return set((cache_folder() / "tokens").iterdir())
+
+    first = tokens_after_a_run()
+    edit("toeic.job", "source.questions(self.data, self.seed)", "source.questions(self.data, 1)")
+    assert tokens_after_a_run() > first
 
 
 @pytest.mark.slow

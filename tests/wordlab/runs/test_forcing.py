@@ -11,6 +11,8 @@ from tests.toeic_runs import job_and_runner, overrides
 from wordlab.runs.folder import State, find_runs
 from wordlab.runs.job import Cost, Job, Result
 from wordlab.runs.runner import Runner
+from wordlab.sweeps.outcomes import outcome
+from wordlab.sweeps.point import Point, Work
 
 
 @dataclass
@@ -20,13 +22,18 @@ class Counting(Job):
     task = "toy"
     seed: int = 0
     fault: BaseException | None = None
+    word: str = "counting"
+    built_on: tuple = ()
     attempts: itertools.count = field(default_factory=lambda: itertools.count(1))
 
     def settings(self):
         return {}
 
     def name(self):
-        return "counting"
+        return self.word
+
+    def needs(self):
+        return self.built_on
 
     def labels(self):
         return {}
@@ -60,6 +67,32 @@ def test_the_old_result_outlives_a_failure_and_an_interrupted_redo_is_resumed(tm
         forcing(runner).complete(replace(job, fault=fault))
     assert find_runs(tmp_path) == [folder] and attempt_in(folder) == 1
     assert attempt_in(runner.complete(job)) == afterwards
+
+
+def test_a_resumed_redo_also_redoes_the_needs_that_it_had_not_reached(tmp_path):
+    runner, (first, second, third) = Runner(tmp_path), (Counting(word=word) for word in "abc")
+    whole = Counting(built_on=(first, second, third))
+    runner.complete(whole)
+    with pytest.raises(KeyboardInterrupt):
+        forcing(runner).complete(
+            replace(whole, built_on=(first, replace(second, fault=KeyboardInterrupt()), third))
+        )
+    runner.complete(whole)
+    assert [attempt_in(runner.folder(job)) for job in (first, second, third, whole)] == [2, 3, 2, 2]
+
+
+def test_a_failed_redo_is_no_success_in_a_sweep_and_is_mentioned_later(tmp_path, caplog):
+    job, runner = Counting(), Runner(tmp_path)
+    runner.complete(job)
+    with pytest.raises(KeyboardInterrupt):
+        forcing(runner).complete(replace(job, fault=KeyboardInterrupt()))
+    point = Point(0, (), tmp_path, Work.of(job, runner))
+    point.config_file.touch()
+    point.note("started")
+    with pytest.raises(MemoryError):
+        runner.complete(replace(job, fault=MemoryError("no room")))
+    assert (outcome(point).state, outcome(point).reason) == ("failed", "MemoryError: no room")
+    assert attempt_in(runner.complete(job)) == 1 and "before force=true failed" in caplog.text
 
 
 def test_a_kill_at_any_point_of_the_swap_loses_nothing_and_mixes_nothing(tmp_path, monkeypatch):

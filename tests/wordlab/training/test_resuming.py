@@ -95,6 +95,7 @@ def test_sigterm_saves_and_is_no_success(tiny_backbone, unbroken, tmp_path, monk
 def test_ctrl_c_saves_says_how_to_go_on_and_exits_with_130(
     tiny_backbone, unbroken, tmp_path, monkeypatch, caplog
 ):
+    handler = signal.getsignal(signal.SIGINT)
     passes = at_pass(monkeypatch, 8, lambda: os.kill(os.getpid(), signal.SIGINT))
     config = compose(
         "toeic", *overrides(tiny_backbone(), tmp_path, *SETTINGS, "trainer.checkpoint_minutes=60")
@@ -102,7 +103,7 @@ def test_ctrl_c_saves_says_how_to_go_on_and_exits_with_130(
     with pytest.raises(SystemExit) as stop:
         run_experiment(OmegaConf.masked_copy(config, [key for key in config if key != "hydra"]), build_job)
     assert stop.value.code == 130 and "The same command goes on" in caplog.text
-    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    assert signal.getsignal(signal.SIGINT) is handler
     assert_same_run(run(tiny_backbone(), tmp_path, *SETTINGS), unbroken)
     assert len(passes) == 12
 
