@@ -79,9 +79,11 @@ def _arguments(target: Any) -> dict[str, Any]:
 
 
 def _nearest(path: tuple[str, ...], known: list[tuple[str, ...]]) -> str:
+    typed = path[-1].lower()
+
     def likeness(other: tuple[str, ...]) -> tuple[float, int]:
         initials = "".join(word[:1] for word in other[-1].split("_"))
-        spelling = 1.0 if path[-1] == initials else SequenceMatcher(None, path[-1], other[-1]).ratio()
+        spelling = 1.0 if typed == initials else SequenceMatcher(None, typed, other[-1]).ratio()
         return spelling + 0.2 * (other[: len(path) - 1] == path[:-1]), -abs(len(other) - len(path))
 
     best = max(map(likeness, known))

@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -241,7 +242,8 @@ def test_bad_settings_are_refused(words, message, tiny_member, tiny_backbone, mo
 def test_a_report_tells_members_with_other_inputs_apart(tiny_member):
     changes = [[], ["member.views.bert=null"], ["member.language_model=null"]]
     jobs = [job_of("data=sample", *tiny_member, *change) for change in changes]
-    models = [Model([Source(job.variant(), None, "member", job.code())]) for job in jobs]
+    run = SimpleNamespace(stages={}, created=0)
+    models = [Model([Source(job.variant(), run, "member", job.code())]) for job in jobs]
     assert list(map(Differences(models, "^$", prefix="member.").of, models)) == [
         None,
         "input=minilm_window",

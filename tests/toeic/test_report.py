@@ -114,7 +114,7 @@ def test_a_setting_that_only_some_runs_have_is_shown(tmp_path):
 def with_other_code(folder):
     record = folder.record()
     for code in (record["code"], *record["code"]["needs"]):
-        code["files"]["toeic/heads/pair.py"] = "edited"
+        code["files"]["toeic/heads/pair.py"] += "edited"
     write_json(folder.record_file, record)
     folder.path.rename(f"{folder.path}0")
 
@@ -130,8 +130,22 @@ def test_a_seed_that_was_run_again_by_new_code_leaves_the_old_code_a_row_of_its_
     with_other_code(finish(paper(), tmp_path, both(0.8, 0.90)))
     finish(paper(), tmp_path, both(0.9, 0.96))
     found = rows(report(tmp_path), "toeic-table5", **BEST)
-    told = {(row["Only Aug mean"], row["With FT mean"]): "code=" in (row["Settings"] or "") for row in found}
+    told = {
+        (row["Only Aug mean"], row["With FT mean"]): "other code in toeic/heads/pair.py"
+        in (row["Settings"] or "")
+        for row in found
+    }
     assert told == {(80, 90): True, (90, 96): False}
+
+
+def test_rows_with_unlike_settings_say_so_only_if_the_code_that_they_share_differs(tmp_path):
+    old = finish(paper("augment=pos"), tmp_path, both(0.8, 0.90))
+    with_other_code(old)
+    finish(paper("augment=lemma"), tmp_path, both(0.8, 0.91))
+    finish(paper(), tmp_path, both(0.9, 0.96))
+    told = {row["With FT mean"]: row["Settings"] for row in rows(report(tmp_path), "toeic-table5")}
+    remark = f"made with other code in toeic/heads/pair.py (run {old.path.name[-10:]}0)"
+    assert (told[90], told[91], told[96]) == (remark, None, None)
 
 
 def test_a_run_of_new_code_with_no_result_does_not_displace_the_results(tmp_path):

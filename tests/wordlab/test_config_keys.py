@@ -27,6 +27,7 @@ def offline(monkeypatch):
         ("lcp", "member=svm +members.bert_token.train.epoch=1", "members.bert_token.train.epochs"),
         ("lcp", "member=svm +backbone.nam=x", "backbone.name"),
         ("lcp", "+backbones.robert.name=x", "backbones.roberta"),
+        ("lcp", "member=svm +member.C=1", "member.c"),
         ("lcp", "stack=quick +stack.fold=3", "stack.folds"),
         ("lcp", "member=gaussian +member.views.bert.layer=3", "member.views.bert.layers"),
     ],

@@ -13,6 +13,8 @@ from wordlab.report.estimate import Estimate, Measure
 from wordlab.report.runs import Run
 from wordlab.runs.folder import Code
 from wordlab.runs.inputs import json_hash
+from wordlab.runs.migration import UNKNOWN_FILES
+from wordlab.runs.old_code import conflicting_files, what_changed
 
 Thing = TypeVar("Thing")
 _UNSET = object()
@@ -106,7 +108,7 @@ def gather(sources: Iterable[Source]) -> list[Model]:
     models = []
     for alike in grouped(sources, lambda source: json.dumps(source.settings, sort_keys=True)):
         by_code = [_by_seed(same) for same in grouped(alike, lambda source: source.code_name)]
-        main, *others = sorted(by_code, key=_recency, reverse=True)
+        main, *others = sorted(by_code, key=lambda seeds: _recency(seeds.values()), reverse=True)
         apart = []
         for seeds in others:
             if seeds.keys().isdisjoint(main):
@@ -117,8 +119,8 @@ def gather(sources: Iterable[Source]) -> list[Model]:
     return models
 
 
-def _recency(seeds: Mapping[int, Source]) -> tuple[bool, float]:
-    return max((bool(source.run.stages), source.run.created) for source in seeds.values())
+def _recency(sources: Iterable[Source]) -> tuple[bool, float]:
+    return max((bool(source.run.stages), source.run.created) for source in sources)
 
 
 def _by_seed(sources: Iterable[Source]) -> dict[int, Source]:
@@ -155,6 +157,8 @@ class Differences:
         """`shown` is a pattern for those settings' paths, and `prefix` is left off the others'."""
         self._prefix = prefix
         owners = {path: one for one in models for path in one.flat if not re.search(shown, path)}
+        owners.pop("code", None)
+        self._other_code = _other_code(models)
         self._usual: dict[str, Any] = {}
         for path, owner in owners.items():
             peers = [model for model in models if path in model.flat or model.leaves_unset(path, owner)]
@@ -169,14 +173,14 @@ class Differences:
         for path in own:
             if path.endswith(".class") and (source := path.removesuffix("class") + "source") in own:
                 unusual |= {path: own[path], source: own[source]}
-        return self._text(unusual) or None
+        return ", ".join(filter(None, [self._text(unusual), model and self._other_code.get(model)])) or None
 
     @property
     def notes(self) -> list[str]:
         usual = {path: value for path, value in self._usual.items() if value is not _UNSET}
         notes = [f"Unless a row says otherwise: {self._text(usual)}."] if usual else []
-        if "code" in self._usual:
-            notes.append("A row that names its code shares its settings and a seed with a row of other code.")
+        if self._other_code:
+            notes.append("A row says so if its code differs from that of a more recently trained row.")
         return notes
 
     def _text(self, settings: Mapping[str, Any]) -> str:
@@ -186,6 +190,21 @@ class Differences:
         )
         # Eight digits of a file's hash are enough to tell it from another.
         return re.sub(r"\b([0-9a-f]{8})[0-9a-f]{56}\b", r"\1", re.sub(r'\\?"', "", text))
+
+
+def _other_code(models: Sequence[Model]) -> dict[Model, str]:
+    """For each model whose code conflicts with a newer one's, the files and a run to look it up by."""
+    remarks: dict[Model, str] = {}
+    newer: dict[str, Code] = {}
+    by_age = sorted(models, key=lambda model: _recency(model.sources), reverse=True)
+    for model in sorted(by_age, key=lambda model: UNKNOWN_FILES in model.sources[0].code["files"]):
+        source = model.sources[0]
+        files = next(filter(None, (conflicting_files(source.code, code) for code in newer.values())), None)
+        if files or model.names_its_code:
+            cause = what_changed(files) if files else "other code"
+            remarks[model] = f"made with {cause} (run {source.run.name.rpartition('-')[2]})"
+        newer.setdefault(source.code_name, source.code)
+    return remarks
 
 
 def _flatten(settings: Any, path: str) -> Iterator[tuple[str, Any]]:

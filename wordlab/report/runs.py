@@ -119,7 +119,7 @@ class Runs:
 
     def table(self) -> Table:
         rows: list[list[Cell]] = [
-            [self._place(run.folder.path), run.status, run.score, " ".join(run.remarks)]
+            [self._place(run.folder.path), run.status, run.score, " ".join([*run.remarks, *_redo(run)])]
             for run in self.counted
         ]
         for copy, kept in self.copies:
@@ -130,3 +130,10 @@ class Runs:
 
     def _place(self, path: Path) -> str:
         return path.resolve().name if path == self.root else str(path.relative_to(self.root))
+
+
+def _redo(run: Run) -> list[str]:
+    if not run.folder.redo.record_file.exists():
+        return []
+    ending = "failed" if run.folder.redo.state() is State.FAILED else "has not finished"
+    return [f"This is the result from before a forced run, which {ending}."]

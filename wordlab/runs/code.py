@@ -4,7 +4,6 @@ Of WordLab's files, only the definitions that are reached count. Of a user's, ev
 """
 
 import functools
-import hashlib
 import importlib.util
 import sys
 from collections import defaultdict
@@ -14,6 +13,7 @@ from typing import Any, NamedTuple
 
 from wordlab.errors import WordLabError
 from wordlab.runs.imported import source_of
+from wordlab.runs.inputs import json_hash
 from wordlab.runs.source import EFFECTS, Definition, definitions
 
 _OWN_PACKAGES = ("wordlab", "toeic", "lcp")
@@ -51,21 +51,27 @@ def places_of(code: Any) -> set[Place]:
 
 
 def file_hashes(places: Iterable[Place]) -> dict[str, str]:
+    """For each file, `WAYS_IN:CONTENT`: a hash of the names that lead into it, and one of what they reach."""
+    ways_in: dict[str, set[str]] = defaultdict(set)
     reached: dict[str, dict[str, str]] = defaultdict(dict)
-    seen, waiting = set(), list(places)
+    seen, waiting = set(), [(place, True) for place in places]
+    modules = functools.cache(_module)
     while waiting:
-        if (place := waiting.pop()) in seen or place[0] in _PLUMBING:
+        place, is_way_in = waiting.pop()
+        if place[0] in _PLUMBING or not (module := modules(place[0])):
+            continue
+        if is_way_in:
+            ways_in[module.label].add(place[1])
+        if place in seen:
             continue
         seen.add(place)
-        if not (module := _module(place[0])):
-            continue
         for name, definition in _meant_by(place, module).items():
             reached[module.label][name] = definition.digest
             own = definitions(module.source, module.package).keys() & (definition.names | {EFFECTS})
-            waiting += [(place[0], used) for used in own]
-            waiting += [found for imported in definition.imports for found in _followed(*imported)]
+            waiting += [((place[0], used), False) for used in own]
+            waiting += [(found, True) for imported in definition.imports for found in _followed(*imported)]
     return {
-        label: hashlib.sha256(repr(sorted(own.items())).encode()).hexdigest()[:16]
+        label: f"{json_hash(sorted(ways_in[label]))[:6]}:{json_hash(own)[:16]}"
         for label, own in sorted(reached.items())
     }
 

@@ -20,7 +20,7 @@ class OldRun(NamedTuple):
 
 
 def find_old_run(job: Job, output_dir: Path, own: RunFolder) -> OldRun | None:
-    """The newest that is complete, or else the newest that can be resumed."""
+    """A complete one before one that can be resumed; then the nearest in code, and then the newest."""
     found = []
     for path in set((output_dir / job.task).glob(job.stem() + "*")) - {own.path}:
         folder = RunFolder(path, is_old=True)
@@ -29,7 +29,12 @@ def find_old_run(job: Job, output_dir: Path, own: RunFolder) -> OldRun | None:
             others = frozenset(_unshared_settings(record["settings"], job.variant()))
             changed = changed_files(record["code"], job.code())
             if changed and (is_complete or folder.can_resume()):
-                found.append(((not others, is_complete, record["created"]), OldRun(folder, changed, others)))
+                found.append(
+                    (
+                        (not others, is_complete, -len(changed), record["created"]),
+                        OldRun(folder, changed, others),
+                    )
+                )
     return max(found, key=lambda candidate: candidate[0])[1] if found else None
 
 
@@ -51,6 +56,22 @@ def changed_files(old: Code, new: Code) -> frozenset[str]:
     return frozenset(files).union(*map(changed_files, old["needs"], new["needs"]))
 
 
+def conflicting_files(one: Code, other: Code) -> frozenset[str]:
+    """For runs of any settings: the files that both enter by the same names, and find different."""
+    ours, theirs = dict(_entries(one)), dict(_entries(other))
+    if (UNKNOWN_FILES in one["files"]) != (UNKNOWN_FILES in other["files"]):
+        return frozenset([UNKNOWN_FILES])
+    return frozenset(way[0] for way in ours.keys() & theirs.keys() if ours[way] != theirs[way])
+
+
+def _entries(code: Code) -> Iterator[tuple[tuple[str, str], str]]:
+    for file, hashes in code["files"].items():
+        ways_in, _, content = hashes.partition(":")
+        yield (file, ways_in), content
+    for need in code["needs"]:
+        yield from _entries(need)
+
+
 def what_changed(files: Collection[str]) -> str:
     if UNKNOWN_FILES in files:
         return "an earlier WordLab, which did not record its code"
@@ -63,10 +84,11 @@ def notice(old_runs: Iterable[OldRun], accepted: bool) -> str:
     if not (runs := set(old_runs)):
         return ""
     cause = what_changed(frozenset().union(*(run.changed for run in runs)))
+    first = max(runs, key=lambda run: run.folder.record()["created"]).folder.path
     if len(runs) == 1:
-        made = f"{next(iter(runs)).folder.path} has these settings, and was made with {cause}."
+        made = f"{first} has these settings, and was made with {cause}."
     else:
-        made = f"{len(runs)} runs have these settings, and were made with {cause}."
+        made = f"{first} and {len(runs) - 1} more of the runs that are needed were made with {cause}."
     if others := sorted(frozenset().union(*(run.other_settings for run in runs))):
         made += f" A run cannot be accepted if its code differs in having the setting {', '.join(others)}."
     if others and all(run.other_settings for run in runs):

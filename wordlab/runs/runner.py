@@ -101,6 +101,8 @@ class Runner:
             return None
 
         attempt = folder.redo if folder.state() is State.COMPLETE else folder
+        if attempt != folder and not self.redo_before:
+            log.info("Going on with an earlier force=true. To keep the old result, delete %s.", attempt.path)
         if self._is_stale(attempt):
             self._check(job)  # before a checkpoint is lost
             for earlier in (attempt.checkpoints, attempt.tensorboard, attempt.record_file):
