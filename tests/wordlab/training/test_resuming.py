@@ -156,7 +156,7 @@ import time, torch.multiprocessing as mp
 from toeic.train import main
 from wordlab.training.checkpoints import Checkpoints
 
-Checkpoints._weights_are_finite = lambda self: time.sleep(3) or True
+Checkpoints._weights_are_finite = lambda self: time.sleep(8) or True
 # No validation leads to a save, so that only the signal does.
 Checkpoints.on_validation_end = lambda self, *_: setattr(self, '_validated_step', self.feed.progress.step)
 mp.ProcessContext._join_procs_with_timeout = lambda *_: None
