@@ -85,29 +85,23 @@ def test_only_the_top_layers_get_gradients(tiny_backbone, kind):
 
 
 @pytest.mark.parametrize("kind", ["bert", "roberta", "electra"])
+@pytest.mark.parametrize(
+    ("head_class", "input_of"),
+    [
+        (PairHead, lambda question, option: (question.text, spaced(question, option))),
+        (FilledHead, Question.filled),
+    ],
+)
 @torch.no_grad()
-def test_pair_scores_follow_the_papers_equations(tiny_backbone, kind):
+def test_pair_and_filled_scores_follow_the_papers_equations(tiny_backbone, kind, head_class, input_of):
     folder = tiny_backbone(kind)
     tokenizer, model = AutoTokenizer.from_pretrained(folder), AutoModel.from_pretrained(folder)
-    head = load(PairHead, folder, max_length=128)
+    head = load(head_class, folder, max_length=128)
     for question, row in zip(QUESTIONS, score(head, QUESTIONS, bf16=False), strict=True):
-        pairs = [(question.text, spaced(question, option)) for option in question.options]
-        first_states = model(**tokenizer(pairs, padding=True, return_tensors="pt"))[0][:, 0]
+        inputs = [input_of(question, option) for option in question.options]
+        first_states = model(**tokenizer(inputs, padding=True, return_tensors="pt"))[0][:, 0]
         expected = first_states @ head.scorer.weight[0] + head.scorer.bias
-        torch.testing.assert_close(row[: len(pairs)], expected, atol=1e-5, rtol=1e-4)
-
-
-@pytest.mark.parametrize("kind", ["bert", "roberta", "electra"])
-@torch.no_grad()
-def test_filled_scores_are_the_papers_score_of_each_completed_sentence(tiny_backbone, kind):
-    folder = tiny_backbone(kind)
-    tokenizer, model = AutoTokenizer.from_pretrained(folder), AutoModel.from_pretrained(folder)
-    head = load(FilledHead, folder, max_length=128)
-    for question, row in zip(QUESTIONS, score(head, QUESTIONS, bf16=False), strict=True):
-        texts = list(map(question.filled, question.options))
-        first_states = model(**tokenizer(texts, padding=True, return_tensors="pt"))[0][:, 0]
-        expected = first_states @ head.scorer.weight[0] + head.scorer.bias
-        torch.testing.assert_close(row[: len(texts)], expected, atol=1e-5, rtol=1e-4)
+        torch.testing.assert_close(row[: len(inputs)], expected, atol=1e-5, rtol=1e-4)
 
 
 def test_one_token_options_and_a_passages_blanks_share_one_pass(tiny_backbone):

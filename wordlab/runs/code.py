@@ -12,11 +12,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from wordlab.errors import WordLabError
-from wordlab.runs.imported import source_of
+from wordlab.runs.imported import OWN_PACKAGES, source_of
 from wordlab.runs.inputs import json_hash
 from wordlab.runs.source import EFFECTS, Definition, definitions
 
-_OWN_PACKAGES = ("wordlab", "toeic", "lcp")
 _LIBRARIES = ("builtins", "abc", "typing", "collections", "torch", "pytorch_lightning", "transformers")
 # These name, store, fetch, show, stop and refuse things, and have no say in a result.
 _PLUMBING = {
@@ -38,7 +37,7 @@ class _Module(NamedTuple):
 
 def is_outside(code: Any) -> bool:
     """Whether a class or function is the user's."""
-    return code.__module__.partition(".")[0] not in _OWN_PACKAGES + _LIBRARIES
+    return code.__module__.partition(".")[0] not in OWN_PACKAGES + _LIBRARIES
 
 
 def places_of(code: Any) -> set[Place]:
@@ -102,7 +101,7 @@ def _is_installed(file: Path) -> bool:
 
 
 def _is_own(module: str) -> bool:
-    return module.partition(".")[0] in _OWN_PACKAGES
+    return module.partition(".")[0] in OWN_PACKAGES
 
 
 def _module(name: str) -> _Module | None:

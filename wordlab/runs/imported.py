@@ -6,6 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+OWN_PACKAGES = ("wordlab", "toeic", "lcp")
+
+_OWN_FOLDERS = tuple(str(Path(__file__).parents[2] / package) for package in OWN_PACKAGES)
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 
 _sources: dict[str, bytes] = {}
@@ -17,9 +20,10 @@ def source_of(file: Path) -> bytes:
 
 
 def _remember(file: Any) -> None:
-    # Installed packages are not edited, and reading them all again would slow every start.
-    is_source = isinstance(file, str) and file.endswith(".py")
-    if is_source and not (file.startswith(_STANDARD_LIBRARY) or "-packages" in file):
+    if not (isinstance(file, str) and file.endswith(".py")):
+        return
+    # Other libraries are not followed, and reading them all again would slow every start.
+    if file.startswith(_OWN_FOLDERS) or not (file.startswith(_STANDARD_LIBRARY) or "-packages" in file):
         with suppress(OSError):
             _sources[file] = Path(file).read_bytes()
 

@@ -29,12 +29,8 @@ def find_old_run(job: Job, output_dir: Path, own: RunFolder) -> OldRun | None:
             others = frozenset(_unshared_settings(record["settings"], job.variant()))
             changed = changed_files(record["code"], job.code())
             if changed and (is_complete or folder.can_resume()):
-                found.append(
-                    (
-                        (not others, is_complete, -len(changed), record["created"]),
-                        OldRun(folder, changed, others),
-                    )
-                )
+                merit = not others, is_complete, -len(changed), record["created"]
+                found.append((merit, OldRun(folder, changed, others)))
     return max(found, key=lambda candidate: candidate[0])[1] if found else None
 
 
