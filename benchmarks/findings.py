@@ -26,10 +26,11 @@ _TESTS = ("the paper's test part", "the second bank")
 class Recipe(NamedTuple):
     strategy: str
     size: int = _SIZES[-1]
-    finetuned: bool = False
+    real_epochs: int = 0
 
     def __str__(self) -> str:
-        return f"{self.strategy} {self.size or ''}, {'With FT' if self.finetuned else 'Only Aug'}"
+        column = f"With FT for {self.real_epochs}" if self.real_epochs else "Only Aug"
+        return f"{self.strategy} {self.size}, {column}"
 
 
 # For each test set, whether each seed is right on each question.
@@ -44,7 +45,7 @@ def main(root: Path, second_bank: Path) -> None:
             "filled",
             "paper",
         ):
-            recipe = Recipe(run.labels["augment"], run.labels["size"], run.labels["finetune_epochs"] > 0)
+            recipe = Recipe(run.labels["augment"], run.labels["size"], run.labels["finetune_epochs"])
             seeds[recipe].append(_marks(run, second_bank, root / "second_bank" / f"{run.name}.jsonl"))
     marks = {recipe: list(map(np.array, zip(*own, strict=True))) for recipe, own in sorted(seeds.items())}
     print(
@@ -63,15 +64,14 @@ def main(root: Path, second_bank: Path) -> None:
 def _claims() -> Iterator[tuple[str, list[Recipe], list[Recipe]]]:
     """Each finding, as the recipes whose mean should be higher and those whose mean should be lower."""
 
-    def each(*strategies: str, size: int = _SIZES[-1], finetuned: bool = False) -> list[Recipe]:
-        return [Recipe(strategy, size, finetuned) for strategy in strategies or _STRATEGIES]
+    def each(*strategies: str, size: int = _SIZES[-1], epochs: int = 0) -> list[Recipe]:
+        return [Recipe(strategy, size, epochs) for strategy in strategies or _STRATEGIES]
 
-    real_alone = [Recipe("none", 0, finetuned=True)]
-    yield "With FT over Only Aug", each(finetuned=True), each()
-    yield "6,400 over 400", each(), each(size=400)
+    yield "With FT over Only Aug", each(epochs=1), each()
+    yield "1,600 over 400", each(size=1600), each(size=400)
     yield "6,400 over 1,600", each(), each(size=1600)
-    yield "any augmentation over none", each(finetuned=True), real_alone
-    yield "mixed over none", each("mixed", finetuned=True), real_alone
+    for epochs in (1, 2):
+        yield f"augmenting over none for {epochs}", each(epochs=1), each("none", size=0, epochs=epochs)
     pairs = [
         ("pos", "random"),
         ("lemma", "random"),
@@ -80,12 +80,8 @@ def _claims() -> Iterator[tuple[str, list[Recipe], list[Recipe]]]:
         ("mixed", "lemma"),
     ]
     for one, other in [*pairs, ("exam", "mixed")]:
-        for column, finetuned in (("Only Aug", False), ("With FT", True)):
-            yield (
-                f"{one} over {other}, {column}",
-                each(one, finetuned=finetuned),
-                each(other, finetuned=finetuned),
-            )
+        for column, epochs in (("Only Aug", 0), ("With FT", 1)):
+            yield f"{one} over {other}, {column}", each(one, epochs=epochs), each(other, epochs=epochs)
 
 
 def _marks(run: Run, second_bank: Path, answers: Path) -> list[list[bool]]:

@@ -5,20 +5,20 @@ from collections.abc import Sequence
 
 from toeic.report_models import (
     ACCURACY,
-    AXES,
     BACKBONES,
     RATE,
     RATES,
     SIZES,
     STRATEGIES,
     Training,
+    differences_of,
     size_text,
     trainings,
 )
 from toeic.report_sizes import figure3, other_sizes
 from wordlab.report.document import Part, Rows, TaskReport
 from wordlab.report.estimate import Estimate
-from wordlab.report.models import Differences, estimate_of, final_splits, grouped
+from wordlab.report.models import estimate_of, final_splits, grouped
 from wordlab.report.paired import Paired, mcnemar
 from wordlab.report.runs import Run
 from wordlab.report.table import SETTINGS, Cell, Table
@@ -55,7 +55,7 @@ def _is_papers(training: Training) -> bool:
 
 def _table5(found: Sequence[Training]) -> Table:
     full = [one for one in found if one.size in (0, SIZES[-1]) and any(map(one.follows_paper, BACKBONES))]
-    differences = Differences([one.final for one in full], AXES)
+    differences = differences_of(full)
     rows: list[list[Cell]] = []
     for at, backbone in enumerate(BACKBONES):
         for strategy, published in PUBLISHED.items():
@@ -81,7 +81,7 @@ def _table5(found: Sequence[Training]) -> Table:
 
 def _learning_rates(found: Sequence[Training]) -> Table:
     plain = [one for one in found if one.strategy == "none" and _is_papers(one)]
-    differences = Differences([one.final for one in plain], AXES)
+    differences = differences_of(plain)
     rows: list[list[Cell]] = []
     for backbone in BACKBONES if plain else []:
         own = [one for one in plain if any(one.follows_paper(backbone, rate) for rate in RATES)]
@@ -108,7 +108,7 @@ def _other_rates(others: Sequence[Training]) -> list[Table]:
     searches = [
         search for search in grouped(others, lambda one: one.final.apart_from(RATE)) if len(search) > 1
     ]
-    differences = Differences([search[0].final for search in searches], AXES)
+    differences = differences_of(search[0] for search in searches)
     rows = [
         [
             *(one.backbone, _augmentation(one), one.rate_text),
@@ -131,7 +131,7 @@ def _searched(tried: Training | None, search: Sequence[Training]) -> list[Cell]:
 
 
 def _other_results(group: Sequence[Training]) -> Table:
-    differences = Differences([one.final for one in group], AXES)
+    differences = differences_of(group)
     rows: list[list[Cell]] = []
     for one in group:
         for split in final_splits([one.earliest]):

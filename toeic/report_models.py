@@ -1,11 +1,11 @@
 """TOEIC runs as models for the report, and which of them have the settings that BERTOEIC states."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from wordlab.report.estimate import Estimate, Measure
-from wordlab.report.models import Model, Source, estimate_of, gather
+from wordlab.report.models import Differences, Model, Source, estimate_of, gather
 from wordlab.report.runs import Run
 
 ACCURACY = Measure("accuracy", "interval", digits=2, scale=100)
@@ -33,7 +33,8 @@ _BACKBONE = r"^start\.backbone\.name$"
 _STRATEGY = r"^augmented\.source\.strategy\.class$"
 SIZE = r"^augmented\.source\.size$"
 RATE = r"\.learning_rate$"
-AXES = "|".join([_BACKBONE, _STRATEGY, SIZE, RATE, "^(augmented|finetune)$"])  # a stage left out is null
+_WITH_FINETUNING = r"^data\.(train|drop_repeats)$"
+_AXES = "|".join([_BACKBONE, _STRATEGY, SIZE, RATE, "^(augmented|finetune)$"])  # a stage left out is null
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +105,10 @@ class Training:
             and self.rates == (rate or backbone.learning_rate,)
             and all((stage["epochs"], stage["batch_size"]) == (50, 64) for stage in self.stages)
         )
+
+
+def differences_of(found: Iterable[Training]) -> Differences:
+    return Differences([one.final for one in found], _AXES, implied=_WITH_FINETUNING)
 
 
 def trainings(runs: Sequence[Run]) -> list[Training]:

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from toeic.report_models import (
-    AXES,
     BACKBONES,
     SIZE,
     SIZES,
     STRATEGIES,
     Training,
+    differences_of,
     size_text,
 )
 from wordlab.report.document import Part
 from wordlab.report.estimate import Estimate
 from wordlab.report.figure import Figure, Panel
-from wordlab.report.models import Differences, final_splits, grouped
+from wordlab.report.models import final_splits, grouped
 from wordlab.report.table import SETTINGS, Cell, Table
 
 _STAGES = {"Only Aug": Training.only_aug, "With FT": Training.with_ft}
@@ -109,7 +109,7 @@ def _by_size(
     candidates: Sequence[Training],
     is_papers: bool,
 ) -> list[Part]:
-    differences = Differences([family.trainings[0].final for family in families if family.trainings], AXES)
+    differences = differences_of(family.trainings[0] for family in families if family.trainings)
     rows: list[list[Cell]] = []
     finetuned = is_papers or any(one.is_finetuned for family in families for one in family.trainings)
     panels: dict[str, list[Panel]] = {stage: [] for stage in _STAGES if finetuned or stage == "Only Aug"}

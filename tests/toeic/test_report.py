@@ -111,6 +111,12 @@ def test_a_setting_that_only_some_runs_have_is_shown(tmp_path):
     assert shown == {0: set(), 1: {"wrong_keys=0.05"}, 2: {"finetune.patience=9", "wrong_keys=0.05"}}
 
 
+def test_what_only_fine_tuning_has_is_no_difference_from_a_run_without_it(tmp_path):
+    finish(paper("augment.size=5000"), tmp_path, both(0.9, 0.9))
+    finish(paper("augment.size=6000", "finetune.epochs=0"), tmp_path, {"augmented": accuracy(0.8)})
+    assert "Settings" not in rows(report(tmp_path), "toeic-other-paper-pair")[0]
+
+
 def with_other_code(folder):
     record = folder.record()
     for code in (record["code"], *record["code"]["needs"]):

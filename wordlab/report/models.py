@@ -153,15 +153,21 @@ def grouped(things: Iterable[Thing], key: Callable[[Thing], Hashable]) -> list[l
 class Differences:
     """How the models of a table differ, apart from the settings that it has columns for."""
 
-    def __init__(self, models: Sequence[Model], shown: str, prefix: str = "") -> None:
-        """`shown` is a pattern for those settings' paths, and `prefix` is left off the others'."""
+    def __init__(self, models: Sequence[Model], shown: str, prefix: str = "", implied: str = "^$") -> None:
+        """`shown` is a pattern for those settings' paths, and `prefix` is left off the others'.
+
+        `implied` is a pattern for the settings that a model has or lacks for a reason which the table shows.
+        """
         self._prefix = prefix
         owners = {path: one for one in models for path in one.flat if not re.search(shown, path)}
         owners.pop("code", None)
         self._other_code = _other_code(models)
         self._usual: dict[str, Any] = {}
         for path, owner in owners.items():
-            peers = [model for model in models if path in model.flat or model.leaves_unset(path, owner)]
+            can_lack = not re.search(implied, path)
+            peers = [
+                one for one in models if path in one.flat or (can_lack and one.leaves_unset(path, owner))
+            ]
             values = Counter(model.flat.get(path, _UNSET) for model in peers)
             if len(values) > 1:
                 self._usual[path] = _UNSET if _UNSET in values else values.most_common(1)[0][0]
