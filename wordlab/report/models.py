@@ -179,7 +179,8 @@ class Differences:
         for path in own:
             if path.endswith(".class") and (source := path.removesuffix("class") + "source") in own:
                 unusual |= {path: own[path], source: own[source]}
-        return ", ".join(filter(None, [self._text(unusual), model and self._other_code.get(model)])) or None
+        code = self._other_code.get(model) if model else None
+        return ", ".join(filter(None, [self._text(unusual), code])) or None
 
     @property
     def notes(self) -> list[str]:
