@@ -25,12 +25,8 @@ def _reasons(stage: str, validation: Mapping[str, Any], training: Mapping[str, A
     elif not training.get("left_plateau", True):
         yield f"training ended on the plateau where a new head starts, before it converged. {longer}"
     elif climb := _last_climb(training, validation["count"]):
-        yield (
-            "validation accuracy was still climbing when training ended ({:.1%}, then {:.1%}). ".format(
-                *climb
-            )
-            + longer
-        )
+        gain = "{:.1%}, then {:.1%}".format(*climb)
+        yield f"validation accuracy was still climbing when training ended ({gain}). {longer}"
     if training.get("chosen_step") == 0:
         yield "training did not beat the starting model on validation, so the starting model was kept"
 

@@ -35,9 +35,9 @@ class ToeicModule(TaskModule[Question]):
         by_chance = self._wrong_keys / outputs.isfinite().sum(dim=1)
         return -((1 - self._wrong_keys) * (-losses).exp() + by_chance).log()
 
-    def is_plateau(self, outputs: Tensor, targets: Tensor) -> bool:
+    def is_plateau(self, outputs: Tensor, metrics: dict[str, float | None]) -> bool:
         chance = (1 / outputs.isfinite().sum(dim=1)).mean().item()
-        accuracy = (outputs.argmax(1) == targets).float().mean().item()
+        accuracy = metrics["accuracy"] or 0.0
         return not self.model.works_untrained and accuracy < chance + _PLATEAU_GAIN * (1 - chance)
 
     def metrics(self, outputs: Tensor, targets: Tensor) -> dict[str, float | None]:

@@ -34,9 +34,8 @@ class State(StrEnum):
 @dataclass(frozen=True)
 class RunFolder:
     path: Path
-    is_old: bool = field(
-        default=False, compare=False
-    )  # made by other code, so its redo is not ours to finish
+    # Made by other code, so that its redo is not ours to finish.
+    is_old: bool = field(default=False, compare=False)
 
     @property
     def checkpoints(self) -> Path:

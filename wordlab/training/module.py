@@ -37,7 +37,7 @@ class TaskModule(LightningModule, ABC, Generic[Record]):
     @abstractmethod
     def metrics(self, outputs: Tensor, targets: Tensor) -> dict[str, float | None]: ...
 
-    def is_plateau(self, outputs: Tensor, targets: Tensor) -> bool:
+    def is_plateau(self, outputs: Tensor, metrics: dict[str, float | None]) -> bool:
         """Whether the model has yet to take off, so that standing still is no reason to stop."""
         return False
 
@@ -75,10 +75,10 @@ class TaskModule(LightningModule, ABC, Generic[Record]):
     def measure(self, outputs: Tensor) -> None:
         """Take in the outputs for all the validation examples."""
         targets = self.feed.validation.targets
-        self.on_plateau = self.is_plateau(outputs, targets)
         self.validation_metrics = self.metrics(outputs, targets) | {
             "loss": self.losses(outputs, targets).mean().item()
         }
+        self.on_plateau = self.is_plateau(outputs, self.validation_metrics)
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
         trained = [weight for weight in self.parameters() if weight.requires_grad]
