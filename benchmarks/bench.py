@@ -12,7 +12,7 @@ from typing import Any
 
 import torch
 
-from toeic.data import ToeicDataModule
+from toeic.datamodule import ToeicDataModule
 from toeic.question import Question
 from wordlab.io.output import write_rows
 from wordlab.models.hardware import best_device, has_native_bf16

@@ -15,7 +15,7 @@ from scipy.stats import ttest_rel
 from tabulate import tabulate
 
 from toeic.cli import main as toeic
-from toeic.solution import wilson_interval
+from toeic.evaluation.solution import wilson_interval
 from wordlab.report.runs import Run, Runs
 
 _STRATEGIES = ("random", "pos", "lemma", "mixed")

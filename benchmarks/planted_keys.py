@@ -10,8 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from toeic.audit import WRONG_KEY, audit
+from toeic.evaluation.solution import Solution
 from toeic.reading import read_questions
-from toeic.solution import Solution
 
 _PLANTINGS = 200
 

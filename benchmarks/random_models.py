@@ -6,7 +6,7 @@ import torch
 from transformers import AutoConfig, AutoModelForMaskedLM, AutoTokenizer, BertTokenizer, RobertaTokenizer
 
 from lcp.reading import read_items
-from toeic.data import ToeicDataModule
+from toeic.datamodule import ToeicDataModule
 from wordlab.io.datasets import data_file
 
 _SIZES = {"tiny": (2, 64), "base": (12, 768), "large": (24, 1024)}

@@ -8,13 +8,13 @@ from zipfile import BadZipFile
 import numpy as np
 
 from lcp.ensemble import Ensemble, Groups
-from lcp.intervals import kinds_of
 from lcp.item import Item
 from lcp.members.base import Member, Predict, complexities
-from lcp.stack import Stack
-from wordlab import ranks
+from lcp.regression.conformal import kinds_of
+from lcp.stack.fitting import Stack
+from wordlab.core import ranks
+from wordlab.core.atomic import read_json, write_json
 from wordlab.errors import WordLabError
-from wordlab.io.atomic import read_json, write_json
 from wordlab.models.saving import resolve_class
 from wordlab.runs.folder import RunFolder, find_runs
 from wordlab.training.settings import Runtime

@@ -9,20 +9,20 @@ from typing import TYPE_CHECKING, Any
 import hydra
 from omegaconf import DictConfig, OmegaConf, open_dict
 
-from wordlab.config import build, typed
-from wordlab.config_keys import COMMON_KEYS, Keys, refuse_unknown_keys
 from wordlab.errors import WordLabError
-from wordlab.experiment import run_experiment
+from wordlab.launch.config import build, typed
+from wordlab.launch.config_keys import COMMON_KEYS, Keys, refuse_unknown_keys
+from wordlab.launch.experiment import run_experiment
 
 if TYPE_CHECKING:
-    from lcp.data import RatedWords
+    from lcp.datamodule import RatedWords
     from lcp.members.base import Member
     from wordlab.runs.job import Job
 
 
 def build_job(config: DictConfig) -> Job:
     from lcp.ensemble import member_names, settle_weights
-    from lcp.job import EnsembleJob, MemberJob
+    from lcp.recipe import EnsembleJob, MemberJob
 
     refuse_unknown_keys(config, _keys())
     data = build(config.data)
@@ -61,8 +61,8 @@ def _keys() -> Keys:
 
 
 def _build_stack(config: DictConfig, data: RatedWords) -> Job:
-    from lcp.folds import Folds
-    from lcp.stack_job import StackJob
+    from lcp.stack.folds import Folds
+    from lcp.stack.job import StackJob
 
     stack = config.stack
     nodes = {str(name): node for name, node in (stack.members or {}).items() if node}

@@ -1,4 +1,4 @@
-from wordlab.runs.identity import Identity
+from wordlab.core.identity import Identity
 
 
 def describe(thing):

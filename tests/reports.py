@@ -9,7 +9,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 
 import lcp.train
 import toeic.train
-from wordlab.io.atomic import write_json
+from wordlab.core.atomic import write_json
 from wordlab.io.output import write_rows
 from wordlab.runs.job import Result
 from wordlab.runs.records import write_record
@@ -43,13 +43,13 @@ def grid(task, experiment):
 
 def without_downloads(patch):
     """The samples stand in for the real data's files. A job only hashes them until it runs."""
-    import lcp.data
+    import lcp.datamodule
     import toeic.augment.corpus
-    import toeic.data
+    import toeic.datamodule
 
     open_source = toeic.augment.corpus.open_source
-    patch.setattr(toeic.data, "data_file", lambda name: toeic.data.SAMPLE_FILE)
-    patch.setattr(lcp.data, "data_file", lambda name: lcp.data.SAMPLES / "complexity_test.tsv")
+    patch.setattr(toeic.datamodule, "data_file", lambda name: toeic.datamodule.SAMPLE_FILE)
+    patch.setattr(lcp.datamodule, "data_file", lambda name: lcp.datamodule.SAMPLES / "complexity_test.tsv")
     patch.setattr(toeic.augment.corpus, "open_source", lambda source, column: open_source("sample", None))
 
 

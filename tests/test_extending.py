@@ -17,7 +17,7 @@ import toeic.cli
 from tests.toeic_runs import QUICK, weights
 from toeic.solver import Solver
 from wordlab.errors import WordLabError
-from wordlab.experiment import prepare
+from wordlab.launch.experiment import prepare
 from wordlab.runs.folder import find_runs
 
 GUIDE = (Path(__file__).parents[1] / "docs/extending.md").read_text()

@@ -5,10 +5,10 @@ import sys
 
 from hydra import compose, initialize_config_module
 
-from toeic.data import SAMPLE_FILE
+from toeic.datamodule import SAMPLE_FILE
 from toeic.reading import read_questions
 from toeic.train import build_job
-from wordlab.experiment import prepare
+from wordlab.launch.experiment import prepare
 
 QUICK = [
     "experiment=sample",

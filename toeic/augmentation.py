@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from toeic.augment import Corpus, ExamStrategy, Strategy, generate
 from toeic.augment.generator import held_out_sentences
-from toeic.data import ToeicDataModule
+from toeic.datamodule import ToeicDataModule
 from toeic.question import Question
-from toeic.repeats import without_repeats_of
+from toeic.reading.repeats import without_repeats_of
 from wordlab.errors import WordLabError
 
 

@@ -10,11 +10,11 @@ from typing import Any, cast
 from toeic.cascade.judge import Judge
 from toeic.cascade.panel import Panel
 from toeic.cascade.saved import DEFAULT, Cascade, is_cascade, read_cascade
+from toeic.evaluation.solution import Solution, solutions_from
 from toeic.heads import Head, MaskHead
 from toeic.question import Question
 from toeic.reading import as_questions
 from toeic.saved import find_model, is_trained
-from toeic.solution import Solution, solutions_from
 from wordlab.errors import WordLabError
 from wordlab.models.backbone import Backbone
 from wordlab.models.hardware import best_device

@@ -5,10 +5,10 @@ from pathlib import Path
 import hydra
 from omegaconf import DictConfig
 
-from wordlab.config import build, typed
-from wordlab.config_keys import COMMON_KEYS, refuse_unknown_keys
 from wordlab.errors import WordLabError
-from wordlab.experiment import run_experiment
+from wordlab.launch.config import build, typed
+from wordlab.launch.config_keys import COMMON_KEYS, refuse_unknown_keys
+from wordlab.launch.experiment import run_experiment
 from wordlab.runs.job import Job
 from wordlab.training.settings import Stage
 
@@ -29,7 +29,7 @@ def build_job(config: DictConfig) -> Job:
     from toeic.augmentation import Generated, ReadyMade
     from toeic.cascade.job import CascadeJob
     from toeic.cascade.saved import is_cascade, read_cascade
-    from toeic.job import AugmentedStage, ToeicJob
+    from toeic.recipe import AugmentedStage, ToeicJob
     from toeic.saved import find_model
     from wordlab.models.saving import FreshModel, ModelSource, SavedModel
 

@@ -17,7 +17,7 @@ hydra:
     dir: ${expanduser:${output_dir}}/hydra/${now:%Y-%m-%d_%H-%M-%S.%f}
   callbacks:
     launcher_guard:
-      _target_: wordlab.sweeps.guard.LauncherGuard
+      _target_: wordlab.launch.guard.LauncherGuard
   help:
     header: "Trains and tests a model. `backbone=` takes bert_base, roberta_large and others: see README.md."
   job:

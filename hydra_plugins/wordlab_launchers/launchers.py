@@ -1,4 +1,4 @@
-"""Hydra's doors to wordlab.sweeps. Every Hydra app loads this file, so it imports late."""
+"""Hydra's doors to wordlab.launch. Every Hydra app loads this file, so it imports late."""
 
 import sys
 from abc import abstractmethod
@@ -22,8 +22,8 @@ class _SweepLauncher(Launcher):
     def executor_class(self) -> type[Any]: ...
 
     def setup(self, *, hydra_context: HydraContext, task_function: TaskFunction, config: DictConfig) -> None:
-        from wordlab.config import config_errors, typed
-        from wordlab.sweeps.sweep import Sweep
+        from wordlab.launch.config import config_errors, typed
+        from wordlab.launch.sweep import Sweep
 
         with _exit_on_error(), config_errors():
             executor = typed(self.executor_class(), self.settings)
@@ -36,14 +36,14 @@ class _SweepLauncher(Launcher):
 
 class LocalLauncher(_SweepLauncher):
     def executor_class(self) -> type[Any]:
-        from wordlab.sweeps.local import LocalExecutor
+        from wordlab.launch.local import LocalExecutor
 
         return LocalExecutor
 
 
 class SlurmLauncher(_SweepLauncher):
     def executor_class(self) -> type[Any]:
-        from wordlab.sweeps.slurm import SlurmExecutor
+        from wordlab.launch.slurm import SlurmExecutor
 
         return SlurmExecutor
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from wordlab.io.atomic import atomic_path
+from wordlab.core.atomic import atomic_path
 
 
 def save_parts(file: Path, parts: Iterable[Any], compress: bool = True, **arrays: Any) -> None:

@@ -7,16 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
-from lcp.agreement import describe_agreement
-from lcp.features import Featurizer
-from lcp.intervals import Margins, kinds_of
+from lcp.cli.agreement import describe_agreement
 from lcp.item import Item
+from lcp.lexical.features import Featurizer
 from lcp.lexical.model import SHIPPED_FILE, LexicalModel
 from lcp.lexical.sources import build_lexicon
 from lcp.predictor import Estimate
 from lcp.reading import read_items
-from wordlab.command import run_command, tell
+from lcp.regression.conformal import Margins, kinds_of
 from wordlab.errors import WordLabError
+from wordlab.io.command import run_command, tell
 from wordlab.io.datasets import data_file
 from wordlab.io.nltk_data import require_nltk
 from wordlab.io.output import check_output

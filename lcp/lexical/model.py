@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from lcp.features import FEATURES, Featurizer
-from lcp.intervals import Margins, kinds_of
 from lcp.item import Item
 from lcp.lexical.arrays import load_parts, save_parts
+from lcp.lexical.features import FEATURES, Featurizer
 from lcp.lexical.lexicon import Lexicon
 from lcp.lexical.regressor import Bounds, Kernel, Regressor, Trees
+from lcp.regression.conformal import Margins, kinds_of
 from wordlab.errors import WordLabError
 
 SHIPPED_FILE = Path(__file__).with_name("model.npz")
@@ -51,7 +51,7 @@ class LexicalModel:
         with np.load(file, allow_pickle=False) as arrays:
             if tuple(arrays["features"]) != FEATURES:
                 raise WordLabError(
-                    f"{file} was fitted on other features than lcp/features.py computes. "
+                    f"{file} was fitted on other features than lcp/lexical/features.py computes. "
                     "Rebuild it with `python -m lcp.lexical.build`."
                 )
         lexicon, margins, *regressor = load_parts(file, Lexicon, Margins, Bounds, Trees, Kernel)

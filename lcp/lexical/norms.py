@@ -4,7 +4,7 @@ import csv
 from pathlib import Path
 
 from lcp.lexical.lexicon import Lexicon
-from lcp.words import fold
+from lcp.lexical.words import fold
 from wordlab.errors import WordLabError
 from wordlab.io.datasets import data_file
 from wordlab.io.grids import read_sheets

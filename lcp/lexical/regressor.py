@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lcp.features import FEATURES
+from lcp.lexical.features import FEATURES
 
 FREQUENCY = FEATURES.index("rarest_lemma_zipf")
 _FORM_FREQUENCY = FEATURES.index("rarest_zipf")

@@ -8,7 +8,7 @@ from statistics import mean
 from typing import Any
 
 from lcp.lexical.lexicon import Lexicon
-from lcp.words import fold, lemma, words_in, zipf
+from lcp.lexical.words import fold, lemma, words_in, zipf
 
 Facts = dict[str, dict[str, float]]
 

@@ -15,7 +15,7 @@ from wordlab.errors import WordLabError
 from wordlab.runs.job import Cost, Label
 
 if TYPE_CHECKING:
-    from lcp.data import RatedWords
+    from lcp.datamodule import RatedWords
     from wordlab.runs.context import RunContext
     from wordlab.training.settings import Runtime
 
@@ -41,7 +41,7 @@ class Member(ABC):
         return Cost()
 
     def labels(self) -> dict[str, Label]:
-        """Values for any of `lcp.job.LABELS`, which reports and TensorBoard show."""
+        """Values for any of `lcp.recipe.LABELS`, which reports and TensorBoard show."""
         return {"model": type(self).__name__}
 
 

@@ -11,13 +11,13 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import SVR
 
-from lcp.data import RatedWords
+from lcp.datamodule import RatedWords
 from lcp.item import Item
 from lcp.lexical.fitting import flatten_trees
 from lcp.lexical.regressor import Kernel, Trees
 from lcp.members.base import Member, Predict
+from wordlab.core.atomic import read_json, write_json
 from wordlab.errors import WordLabError
-from wordlab.io.atomic import read_json, write_json
 from wordlab.runs.context import RunContext
 from wordlab.runs.job import Label
 from wordlab.training.settings import Runtime

@@ -10,13 +10,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from lcp.data import RatedWords
+from lcp.datamodule import RatedWords
 from lcp.item import Item
 from lcp.members.base import Predict
 from lcp.members.lexical_inputs import LexicalInputs, LexicalMember
 from lcp.members.spans import SpanBatch, SpanModel, check_window
 from lcp.members.transformer import FineTuned, Recipe
-from wordlab import ranks
+from wordlab.core import ranks
 from wordlab.models.backbone import Backbone
 from wordlab.models.saving import FreshModel, SavedModel
 from wordlab.models.scoring import score

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import softmax
 
 from lcp.item import Item
-from lcp.words import words_in
+from lcp.lexical.words import words_in
 
 _MOST_DOMAINS = 8
 _FEWEST_SENTENCES = 50

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lcp.data import RatedWords
+from lcp.datamodule import RatedWords
 from lcp.item import Item
 from lcp.lexical.arrays import load_parts, save_parts
 from lcp.members.base import Predict
@@ -16,7 +16,7 @@ from lcp.members.lexical_inputs import LexicalInputs, LexicalMember, is_context
 from lcp.members.points import MAX_POINTS
 from lcp.members.spans import Span
 from lcp.members.states import BACKBONE, States, View
-from wordlab import ranks
+from wordlab.core import ranks
 from wordlab.errors import WordLabError
 from wordlab.models.backbone import Backbone
 from wordlab.runs.context import RunContext

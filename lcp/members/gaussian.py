@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from lcp.data import RatedWords
+from lcp.datamodule import RatedWords
 from lcp.item import Item
 from lcp.members.base import Predict
 from lcp.members.lexical_inputs import LexicalInputs, LexicalMember
@@ -16,9 +16,9 @@ from lcp.members.points import MAX_POINTS, merge_repeats
 from lcp.members.process import COMPONENTS, GaussianProcess
 from lcp.members.process_inputs import ProcessInputs, prepare_inputs
 from lcp.members.states import BACKBONE, View
-from wordlab import ranks
+from wordlab.core import ranks
+from wordlab.core.atomic import read_json, write_json
 from wordlab.errors import WordLabError
-from wordlab.io.atomic import read_json, write_json
 from wordlab.models.backbone import Backbone
 from wordlab.runs.context import RunContext
 from wordlab.runs.job import Cost, Label

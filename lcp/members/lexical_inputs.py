@@ -16,11 +16,11 @@ from lcp.lexical.lexicon import Lexicon
 from lcp.lexical.model import SHIPPED_FILE
 from lcp.lexical.norms import norm_files, read_norms
 from lcp.lexical.regressor import Bounds
+from lcp.lexical.wide_features import WideFeaturizer
 from lcp.members.base import Member
-from lcp.wide_features import WideFeaturizer
+from wordlab.core.cache import cached
+from wordlab.core.identity import settings_of
 from wordlab.errors import WordLabError
-from wordlab.io.cache import cached
-from wordlab.runs.identity import settings_of
 
 # For these, 0 means that nobody rated the word.
 _RATINGS = (

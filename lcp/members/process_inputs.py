@@ -11,7 +11,7 @@ from lcp.members.domains import Domains
 from lcp.members.process import Inputs
 from lcp.members.states import States, View
 from lcp.members.surprisal import Surprisals, prepare_surprisals
-from wordlab.io.atomic import read_json, write_json
+from wordlab.core.atomic import read_json, write_json
 from wordlab.models.backbone import Backbone
 from wordlab.training.settings import Runtime
 

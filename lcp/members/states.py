@@ -14,9 +14,9 @@ from torch.nn.functional import layer_norm
 
 from lcp.item import Item
 from lcp.members.spans import Span, SpanBatch, SpanModel, check_window
+from wordlab.core.atomic import read_json, write_json
+from wordlab.core.cache import cache_folder, cached, is_whole
 from wordlab.errors import WordLabError
-from wordlab.io.atomic import read_json, write_json
-from wordlab.io.cache import cache_folder, cached, is_whole
 from wordlab.models.backbone import Backbone
 from wordlab.models.saving import FreshModel, SavedModel, save_model
 from wordlab.models.scoring import score

@@ -11,12 +11,12 @@ from typing import Any
 
 from torch import nn
 
-from lcp.data import RatedWords
+from lcp.datamodule import RatedWords
 from lcp.item import Item
 from lcp.members.base import Member, Predict
-from lcp.members.regressor import TextRegressor
 from lcp.module import ComplexityModule
-from wordlab import ranks
+from lcp.regressor import TextRegressor
+from wordlab.core import ranks
 from wordlab.errors import WordLabError
 from wordlab.models.backbone import Backbone
 from wordlab.models.saving import FreshModel, SavedModel, save_model

@@ -6,7 +6,7 @@ from typing import Any
 
 from sklearn.ensemble import GradientBoostingRegressor
 
-from lcp.data import RatedWords
+from lcp.datamodule import RatedWords
 from lcp.lexical.arrays import load_parts, save_parts
 from lcp.lexical.fitting import export_trees
 from lcp.lexical.regressor import Trees

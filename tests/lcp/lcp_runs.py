@@ -3,7 +3,7 @@
 from hydra import compose, initialize_config_module
 
 from lcp.train import build_job
-from wordlab.experiment import prepare
+from wordlab.launch.experiment import prepare
 
 
 def config_of(*overrides, with_hydra=False):

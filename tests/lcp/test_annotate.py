@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from lcp import Predictor
 from lcp.annotate import MAX_CHARACTERS, annotate
-from lcp.annotate_page import band, render_page
+from lcp.annotate.page import band, render_page
 from wordlab.errors import WordLabError
 
 BY_LENGTH = Predictor(

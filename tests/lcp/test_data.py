@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lcp.data import ComplexityData, split_by_target
+from lcp.datamodule import ComplexityData
 from lcp.item import Item
+from lcp.splitting import split_by_target
 from tests.identities import digest
 from wordlab.errors import WordLabError
 

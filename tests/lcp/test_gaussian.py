@@ -18,7 +18,7 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.preprocessing import scale
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from lcp.data import ComplexityData
+from lcp.datamodule import ComplexityData
 from lcp.members.covariance import deal_batches, likelihood_gradient
 from lcp.members.domains import Domains
 from lcp.members.process import GaussianProcess, Inputs, Projection
@@ -26,8 +26,8 @@ from lcp.members.surprisal import Surprisals, prepare_surprisals
 from lcp.reading import make_item
 from lcp.saved import load_model
 from tests.lcp.lcp_runs import job_of, run
-from wordlab.config import config_errors
 from wordlab.errors import WordLabError
+from wordlab.launch.config import config_errors
 from wordlab.models.backbone import Backbone
 from wordlab.report.models import Differences, Model, Source
 from wordlab.runs.folder import find_runs

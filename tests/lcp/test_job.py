@@ -7,13 +7,13 @@ from safetensors.numpy import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from lcp import Predictor
-from lcp.data import ComplexityData
+from lcp.datamodule import ComplexityData
 from lcp.saved import load_model
 from lcp.train import build_job
 from tests.lcp.lcp_runs import run
+from wordlab.core.atomic import write_json
 from wordlab.errors import WordLabError
-from wordlab.experiment import prepare
-from wordlab.io.atomic import write_json
+from wordlab.launch.experiment import prepare
 from wordlab.runs.folder import RunFolder, find_runs
 
 MEMBERS = ["bert_token", "bert_sentence", "roberta_token", "roberta_sentence"]

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from wordfreq import get_frequency_dict
 
-from lcp.features import FEATURES, Featurizer, prefix_zipf
 from lcp.lexical import fitting
 from lcp.lexical.build import COMPLEX_FILES, main
+from lcp.lexical.features import FEATURES, Featurizer, prefix_zipf
 from lcp.lexical.lexicon import FACTS, Lexicon
 from lcp.lexical.model import SHIPPED_FILE, LexicalModel
 from lcp.lexical.sources import cefr_facts, glasgow_facts, wordnet_facts

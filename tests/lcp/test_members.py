@@ -9,9 +9,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVR
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from lcp.data import ComplexityData
-from lcp.members.regressor import TextRegressor
+from lcp.datamodule import ComplexityData
 from lcp.reading import make_item
+from lcp.regressor import TextRegressor
 from lcp.saved import load_model
 from tests.lcp.lcp_runs import run
 from wordlab.models.backbone import Backbone

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lcp import Item, Predictor
-from lcp.features import Featurizer
+from lcp.lexical.features import Featurizer
 from lcp.lexical.model import LexicalModel
 from lcp.reading import make_item
 from wordlab.errors import WordLabError

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lcp.intervals import conformal_rank, kinds_of, rows_for
 from lcp.reading import make_item
-from lcp.stack import OutOfFold, Stack, cross_fit
+from lcp.regression.conformal import conformal_rank, kinds_of, rows_for
+from lcp.stack.fitting import OutOfFold, Stack, cross_fit
 from wordlab.errors import WordLabError
 
 

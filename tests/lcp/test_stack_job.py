@@ -6,10 +6,10 @@ import pytest
 
 from lcp import Predictor
 from lcp.cli import main
-from lcp.data import ComplexityData
-from lcp.folds import FoldData, Folds
+from lcp.datamodule import ComplexityData
 from lcp.members.states import StateReader
 from lcp.report import parts
+from lcp.stack.folds import FoldData, Folds
 from tests.identities import describe
 from tests.lcp.lcp_runs import job_of, run
 from tests.reports import rows

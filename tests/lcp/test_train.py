@@ -5,7 +5,7 @@ from importlib.resources import files
 
 import pytest
 
-from lcp.job import LABELS
+from lcp.recipe import LABELS
 from tests.identities import digest
 from tests.lcp.lcp_runs import config_of, job_of
 from wordlab.errors import WordLabError

@@ -131,7 +131,7 @@ def _require_code_from(checkout):
 def _run(kind, task, overrides):
     from hydra import compose, initialize_config_module
 
-    from wordlab.experiment import prepare
+    from wordlab.launch.experiment import prepare
 
     build_job = importlib.import_module(f"{task}.train").build_job
     with initialize_config_module(f"wordlab_conf.{task}", version_base="1.3"):

@@ -6,7 +6,7 @@ from lcp.train import build_job
 from tests.lcp.lcp_runs import config_of
 from tests.stored.format1 import COMMANDS, RUNS, stored  # noqa: F401
 from tests.toeic_runs import job_and_runner
-from wordlab.experiment import prepare
+from wordlab.launch.experiment import prepare
 from wordlab.runs.folder import State
 from wordlab.runs.old_code import notice
 

@@ -5,7 +5,7 @@ import torch
 
 from tests.reports import compose
 from tests.toeic_runs import run, weights
-from toeic.flags import flags
+from toeic.evaluation.flags import flags
 
 
 def test_an_untrained_mask_head_competes_for_best(tiny_backbone, tmp_path):

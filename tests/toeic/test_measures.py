@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import special, stats
 
-from toeic.calibration import calibration_error, fit_temperature
+from toeic.evaluation.calibration import calibration_error, fit_temperature
+from toeic.evaluation.solution import wilson_interval
 from toeic.question import Question
 from toeic.question_type import question_type
-from toeic.solution import wilson_interval
 
 
 @given(st.integers(1, 5000), st.floats(0, 1))

@@ -7,7 +7,7 @@ from filelock import FileLock
 from tests.reports import accuracy, finish, grid, job, rows, start, table, without_downloads
 from toeic.augment import MixedStrategy as BuiltIn
 from toeic.report import parts
-from wordlab.io.atomic import write_json
+from wordlab.core.atomic import write_json
 from wordlab.report.figure import Figure
 from wordlab.report.runs import Runs
 

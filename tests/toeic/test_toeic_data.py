@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from tests.toeic_runs import sample_questions
 from toeic.cli import main
-from toeic.data import ToeicDataModule
+from toeic.datamodule import ToeicDataModule
 from toeic.question import GAP, Question
 from toeic.reading import read_questions
-from toeic.repeats import seeded_split, without_repeats_of
+from toeic.reading.repeats import seeded_split, without_repeats_of
 from wordlab.errors import WordLabError
 
 OPTIONS = ("is", "are", "be", "am")

@@ -10,7 +10,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from tests.toeic_runs import job_and_runner, overrides, run, sample_questions, weights
 from toeic import Solver
-from toeic.data import SAMPLE_FILE
+from toeic.datamodule import SAMPLE_FILE
 from wordlab.errors import WordLabError
 from wordlab.runs.folder import RunFolder, State, find_runs
 
@@ -169,7 +169,7 @@ def test_a_runs_name_follows_from_what_changes_its_result(tiny_backbone, tmp_pat
 @pytest.mark.hub
 @pytest.mark.slow
 def test_untrained_roberta_base_on_the_papers_test_part():
-    from toeic.data import ToeicDataModule
+    from toeic.datamodule import ToeicDataModule
 
     solutions = Solver.load("FacebookAI/roberta-base").solve(ToeicDataModule().splits.tests["test"])
     assert sum(solution.correct for solution in solutions) / 363 >= 0.975

@@ -8,7 +8,7 @@ import pytest
 from toeic import Question, Solver
 from toeic.audit import audit, wrong_key_probability
 from toeic.cli import main
-from toeic.solution import Solution
+from toeic.evaluation.solution import Solution
 from wordlab.errors import WordLabError
 from wordlab.io.problems import BadRow
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from wordlab.core.atomic import atomic_path, read_json, write_json
 from wordlab.errors import WordLabError
-from wordlab.io.atomic import atomic_path, read_json, write_json
 
 
 @pytest.fixture(autouse=True)

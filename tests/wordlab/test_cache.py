@@ -4,7 +4,7 @@ import pytest
 from tests.toeic_runs import sample_questions
 from toeic.augment import Corpus, PosStrategy, generate
 from toeic.heads import PairHead
-from wordlab.io.cache import cache_folder
+from wordlab.core.cache import cache_folder
 from wordlab.models.backbone import Backbone
 from wordlab.models.examples import Examples
 

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from wordlab.command import add_column_option, report_problems, run_command
 from wordlab.errors import WordLabError
+from wordlab.io.command import add_column_option, report_problems, run_command
 from wordlab.io.problems import BadRow, Reading
 
 
@@ -49,7 +49,8 @@ def test_no_tool_shows_the_help(capsys):
 
 def test_a_closed_pipe_ends_quietly():
     script = (
-        "import argparse, sys; from wordlab.command import run_command; parser = argparse.ArgumentParser();"
+        "import argparse, sys; from wordlab.io.command import run_command;"
+        "parser = argparse.ArgumentParser();"
         "parser.set_defaults(run=lambda _: print(*range(10**6), sep='\\n')); sys.exit(run_command(parser))"
     )
     with subprocess.Popen([sys.executable, "-c", script], stdout=-1, stderr=-1) as process:

@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lcp.data import SAMPLES
+from lcp.datamodule import SAMPLES
 from tests.identities import describe, digest
 from tests.lcp.lcp_runs import job_of
 from tests.toeic_runs import job_and_runner
 from toeic.augment import Strategy
-from toeic.data import SAMPLE_FILE
+from toeic.datamodule import SAMPLE_FILE
 from wordlab.errors import WordLabError
 from wordlab.models.backbone import Backbone
 

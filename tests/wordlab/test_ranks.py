@@ -9,8 +9,8 @@ from hydra import compose, initialize_config_module
 
 from tests.toeic_runs import overrides
 from toeic.train import build_job
-from wordlab import ranks
-from wordlab.experiment import run_experiment
+from wordlab.core import ranks
+from wordlab.launch.experiment import run_experiment
 from wordlab.runs.folder import find_runs
 
 STEP = {

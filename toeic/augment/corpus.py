@@ -8,8 +8,8 @@ from typing import Any
 from toeic.augment.indexing import write_index
 from toeic.augment.sources import FileSource, NltkSource, open_source
 from toeic.augment.tagged import TaggedCorpus
+from wordlab.core.cache import cached
 from wordlab.errors import WordLabError
-from wordlab.io.cache import cached
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import numpy as np
 from toeic.augment.blanks import Batch, Entry, find_blanks
 from toeic.augment.sentences import Sentence, wordnet_lemmas
 from toeic.augment.tagged import ARRAYS, LEXICON, SKIPPED, WITHDRAWN, map_array
-from wordlab.io.atomic import write_json
+from wordlab.core.atomic import write_json
 
 _BATCH_SIZE = 5_000
 _BATCHES_WORTH_WORKERS = 12  # for fewer, starting the workers takes as long as they save

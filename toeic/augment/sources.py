@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from toeic.augment.sentences import Sentence, lines_of, read_conllu, tokenise
+from wordlab.core.inputs import Input
 from wordlab.errors import WordLabError
 from wordlab.io.datasets import data_file, hub_tables
 from wordlab.io.nltk_data import require_nltk
 from wordlab.io.tables import TABLE_ENDINGS, read_column
 from wordlab.io.text import ending, read_text
-from wordlab.runs.inputs import Input
 
 _SAMPLE = Path(__file__).parents[1] / "samples" / "corpus.conllu"
 _TABLES = (*TABLE_ENDINGS, ".parquet")

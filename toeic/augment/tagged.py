@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from toeic.augment.words import Form, Word
-from wordlab.io.atomic import read_json
+from wordlab.core.atomic import read_json
 
 # A "blank" is a place where a word may be blanked, and an "entry" a line of the lexicon.
 ARRAYS = {

@@ -12,18 +12,18 @@ from toeic.cascade.close_calls import Scores, close_calls
 from toeic.cascade.judge import Judge
 from toeic.cascade.panel import Panel
 from toeic.cascade.saved import save_cascade
+from toeic.evaluation.solution import Solution, solutions_from
 from toeic.heads import Head
 from toeic.heads.likelihood import LikelihoodHead
-from toeic.job import ToeicJob
 from toeic.question import Question
-from toeic.solution import Solution, solutions_from
-from wordlab import ranks
+from toeic.recipe import ToeicJob
+from wordlab.core import ranks
+from wordlab.core.cache import cached
 from wordlab.errors import WordLabError
-from wordlab.io.cache import cached
 from wordlab.models.saving import ModelSource
 from wordlab.runs.context import RunContext
 from wordlab.runs.job import Cost, Label
-from wordlab.training.data import Splits, TaskDataModule
+from wordlab.training.datamodule import Splits, TaskDataModule
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from toeic.calibration import softmax
 from toeic.cascade.close_calls import CloseCall, Scores, close_calls
 from toeic.cascade.judge import Judge
+from toeic.evaluation.calibration import softmax
 from toeic.question import MOST_OPTIONS, Question
 from toeic.question_type import takes_a_sentence
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from toeic.cascade.panel import Panel
 from toeic.heads import CausalHead, Head, MaskHead
+from wordlab.core.atomic import read_json, write_json
 from wordlab.errors import WordLabError
-from wordlab.io.atomic import read_json, write_json
 from wordlab.models.backbone import Backbone
 from wordlab.models.saving import FreshModel, ModelSource, SavedModel, save_model
 

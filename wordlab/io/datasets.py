@@ -7,9 +7,9 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from wordlab.core.atomic import atomic_path, remove_unfinished
+from wordlab.core.cache import cache_folder
 from wordlab.errors import WordLabError
-from wordlab.io.atomic import atomic_path, remove_unfinished
-from wordlab.io.cache import cache_folder
 from wordlab.io.download import download
 
 

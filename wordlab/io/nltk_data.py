@@ -12,9 +12,9 @@ from zipfile import BadZipFile, ZipFile
 
 from filelock import FileLock
 
+from wordlab.core.atomic import atomic_path, remove, remove_unfinished
+from wordlab.core.cache import cache_folder
 from wordlab.errors import WordLabError
-from wordlab.io.atomic import atomic_path, remove, remove_unfinished
-from wordlab.io.cache import cache_folder
 from wordlab.io.download import download
 
 

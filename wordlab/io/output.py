@@ -8,8 +8,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TextIO
 
+from wordlab.core.atomic import atomic_path
 from wordlab.errors import WordLabError
-from wordlab.io.atomic import atomic_path
 from wordlab.io.cells import shield
 
 ENDINGS = (".jsonl", ".csv", ".tsv")

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from wordlab.core.identity import settings_of
 from wordlab.errors import WordLabError
 from wordlab.models.load_errors import damaged_sentencepiece, explain
-from wordlab.runs.identity import settings_of
 
 if TYPE_CHECKING:
     from transformers import PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from wordlab.io.cache import cached
+from wordlab.core.cache import cached
 
 if TYPE_CHECKING:
     from wordlab.models.text_model import Example, TextModel

@@ -8,11 +8,12 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from wordlab.core.atomic import atomic_path, read_json, write_json
+from wordlab.core.code import is_outside
+from wordlab.core.identity import bound_settings
 from wordlab.errors import WordLabError
-from wordlab.io.atomic import atomic_path, read_json, write_json
 from wordlab.models.backbone import Backbone
-from wordlab.runs.code import is_outside
-from wordlab.runs.identity import bound_settings
+from wordlab.models.migration import MOVED_CLASSES
 
 if TYPE_CHECKING:
     from wordlab.models.text_model import TextModel
@@ -140,7 +141,7 @@ def read_description(folder: Path) -> dict[str, Any]:
 def resolve_class(name: str, base: type, folder: Path) -> type:
     """The class that a description names. A folder from elsewhere cannot have anything else called."""
     try:
-        kind = pkgutil.resolve_name(name)
+        kind = pkgutil.resolve_name(MOVED_CLASSES.get(name, name))
     except (ImportError, AttributeError, ValueError) as error:
         raise WordLabError(f"The model in {folder} needs the class {name}. Put it on PYTHONPATH.") from error
     if not (isinstance(kind, type) and issubclass(kind, base)):

@@ -9,7 +9,7 @@ from lightning_utilities.core.apply_func import apply_to_collection
 from torch import Tensor
 from tqdm import tqdm
 
-from wordlab import ranks
+from wordlab.core import ranks
 from wordlab.models.examples import Examples
 from wordlab.models.hardware import has_native_bf16
 from wordlab.models.text_model import TextModel

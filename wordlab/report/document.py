@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from wordlab.core.atomic import atomic_path
 from wordlab.errors import WordLabError
-from wordlab.io.atomic import atomic_path
 from wordlab.report.estimate import LEGEND, Measure
 from wordlab.report.figure import Figure
 from wordlab.report.paired import Paired

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from wordlab.io.atomic import atomic_path
+from wordlab.core.atomic import atomic_path
 from wordlab.report.estimate import Estimate
 from wordlab.report.table import escape_markdown
 

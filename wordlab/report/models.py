@@ -9,10 +9,10 @@ from functools import cached_property
 from statistics import fmean
 from typing import Any, NamedTuple, TypeVar
 
+from wordlab.core.inputs import json_hash
 from wordlab.report.estimate import Estimate, Measure
 from wordlab.report.runs import Run
 from wordlab.runs.folder import Code
-from wordlab.runs.inputs import json_hash
 from wordlab.runs.migration import UNKNOWN_FILES
 from wordlab.runs.old_code import conflicting_files, what_changed
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from wordlab.core.inputs import json_hash
 from wordlab.errors import WordLabError
 from wordlab.report.table import Cell, Table
 from wordlab.runs.folder import Code, RunFolder, State, find_runs
-from wordlab.runs.inputs import json_hash
 
 _PREFERRED = [State.COMPLETE, State.RUNNING, State.FAILED, State.INTERRUPTED, State.MISSING]
 _RECORDED = ("task", "variant", "seed", "created", "labels", "settings", "code")

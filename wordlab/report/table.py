@@ -8,7 +8,7 @@ from typing import Any
 
 from tabulate import tabulate
 
-from wordlab.io.atomic import atomic_path
+from wordlab.core.atomic import atomic_path
 from wordlab.io.output import printable, write_rows
 from wordlab.report.estimate import LEGEND, Estimate
 

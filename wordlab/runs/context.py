@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from wordlab import ranks
-from wordlab.io.atomic import atomic_path
+from wordlab.core import ranks
+from wordlab.core.atomic import atomic_path
 from wordlab.io.output import write_rows
 from wordlab.models.saving import ModelSource, save_model
 from wordlab.runs.folder import RunFolder

@@ -8,8 +8,8 @@ from typing import Any, TypedDict
 
 from filelock import FileLock, Timeout
 
+from wordlab.core.atomic import read_json, remove
 from wordlab.errors import WordLabError
-from wordlab.io.atomic import read_json, remove
 from wordlab.runs.migration import from_format_1
 
 FORMAT = 2

@@ -10,10 +10,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
+from wordlab.core.identity import Identity
+from wordlab.core.inputs import Input, json_hash
 from wordlab.runs.context import RunContext
 from wordlab.runs.folder import Code, RunFolder
-from wordlab.runs.identity import Identity
-from wordlab.runs.inputs import Input, json_hash
 
 Label = str | int | float
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from wordlab.runs.inputs import json_hash
+from wordlab.core.inputs import json_hash
 
 # Format 1 knew built-in code by version numbers alone, so which of its files differ cannot be told.
 UNKNOWN_FILES = "an earlier WordLab"

@@ -10,10 +10,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from wordlab import ranks
-from wordlab.io.atomic import atomic_path, remove, write_json
+from wordlab.core import ranks
+from wordlab.core.atomic import atomic_path, remove, write_json
+from wordlab.core.inputs import json_hash
 from wordlab.runs.folder import FORMAT, Code, RunFolder
-from wordlab.runs.inputs import json_hash
 from wordlab.runs.job import Job, Result
 from wordlab.training.settings import Runtime
 

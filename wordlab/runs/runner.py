@@ -10,12 +10,12 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from wordlab import ranks
+from wordlab.core import ranks
+from wordlab.core.atomic import is_disk_full, remove, remove_unfinished
+from wordlab.core.inputs import require_unchanged, unchanged
 from wordlab.errors import WordLabError
-from wordlab.io.atomic import is_disk_full, remove, remove_unfinished
 from wordlab.runs.context import RunContext
 from wordlab.runs.folder import Code, RunFolder, State
-from wordlab.runs.inputs import require_unchanged, unchanged
 from wordlab.runs.job import Job
 from wordlab.runs.old_code import OldRun, changed_files, find_old_run, what_changed
 from wordlab.runs.records import write_environment, write_record, write_result

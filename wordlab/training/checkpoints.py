@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from pytorch_lightning import Callback, Trainer
 
-from wordlab.io.atomic import atomic_path
+from wordlab.core.atomic import atomic_path
 from wordlab.training.feed import Feed
 from wordlab.training.progress import Progress
 

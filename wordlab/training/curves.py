@@ -12,7 +12,7 @@ from pytorch_lightning import Callback, Trainer
 from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
-from wordlab import ranks
+from wordlab.core import ranks
 from wordlab.errors import WordLabError
 from wordlab.training.feed import Feed
 

@@ -14,7 +14,7 @@ from lightning_utilities.core.apply_func import apply_to_collection
 from torch import Tensor
 from torch.utils.data import DataLoader
 
-from wordlab import ranks
+from wordlab.core import ranks
 from wordlab.models.examples import Examples
 from wordlab.models.packing import Packed, in_full_rows
 from wordlab.models.scoring import ScoringPlan

@@ -12,14 +12,14 @@ from pytorch_lightning.plugins.environments import LightningEnvironment, TorchEl
 from pytorch_lightning.strategies import DDPStrategy
 from pytorch_lightning.utilities import disable_possible_user_warnings
 
-from wordlab import ranks
+from wordlab.core import ranks
 from wordlab.models.hardware import keep_freed_memory
 from wordlab.models.scoring import score_examples
 from wordlab.models.text_model import Record
 from wordlab.runs.context import RunContext
 from wordlab.training.checkpoints import Checkpoints
 from wordlab.training.curves import Curves
-from wordlab.training.data import TaskDataModule
+from wordlab.training.datamodule import TaskDataModule
 from wordlab.training.feed import Feed
 from wordlab.training.module import TaskModule
 from wordlab.training.plan import BatchPlan

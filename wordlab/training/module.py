@@ -9,7 +9,7 @@ import torch
 from pytorch_lightning import LightningModule
 from torch import Tensor
 
-from wordlab.io.cache import cached
+from wordlab.core.cache import cached
 from wordlab.models.examples import Examples
 from wordlab.models.text_model import Record, TextModel
 from wordlab.training.feed import Feed, Labelled, TrainingBatch

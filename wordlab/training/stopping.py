@@ -7,9 +7,9 @@ from typing import Any
 
 from pytorch_lightning import Callback, Trainer
 
-from wordlab import ranks
-from wordlab.command import tell
-from wordlab.signals import handling
+from wordlab.core import ranks
+from wordlab.core.signals import handling
+from wordlab.io.command import tell
 from wordlab.training.checkpoints import Checkpoints
 
 

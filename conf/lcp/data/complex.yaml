@@ -1,5 +1,5 @@
 # CompLex. Validation is its trial set.
-_target_: lcp.data.ComplexityData
+_target_: lcp.datamodule.ComplexityData
 source: complex
 subtask: single  # single, multi or both
 

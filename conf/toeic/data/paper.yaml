@@ -1,5 +1,5 @@
 # The Kaggle questions, split as in the paper, unless you name files of your own.
-_target_: toeic.data.ToeicDataModule
+_target_: toeic.datamodule.ToeicDataModule
 bank: kaggle
 path: null  # one bank, to be split three ways
 split: null  # paper (in the file's order) or seeded; by default, seeded for your own files

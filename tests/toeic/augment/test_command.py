@@ -4,7 +4,8 @@ import json
 import pytest
 
 from tests.toeic.augment.corpora import corpus_of, random_sentences, uses
-from toeic.augment import MixedStrategy, command, generate
+from toeic.augment import MixedStrategy, generate
+from toeic.cli import augment as command
 from toeic.reading import read_questions
 from wordlab.errors import WordLabError
 

@@ -14,12 +14,13 @@ from wordfreq import word_frequency
 
 from tests.identities import digest
 from tests.toeic.augment.corpora import corpus_of, sentence_of, uses
-from toeic.augment import Corpus, ExamStrategy, command, generate
+from toeic.augment import Corpus, ExamStrategy, generate
 from toeic.augment.exam import strategy as strategy_module
 from toeic.augment.exam.drafts import Draft, Drafter
 from toeic.augment.exam.judge import Judge
 from toeic.augmentation import Generated
-from toeic.data import ToeicDataModule
+from toeic.cli import augment as command
+from toeic.datamodule import ToeicDataModule
 from toeic.question import BLANK, Question
 from wordlab.errors import WordLabError
 from wordlab.models.backbone import Backbone

@@ -12,13 +12,13 @@ import wordlab
 from tests.lcp.lcp_runs import job_of
 from tests.toeic_runs import command, job_and_runner, overrides
 from toeic.augment import Corpus
+from wordlab.core import imported
+from wordlab.core.atomic import write_json
+from wordlab.core.cache import cache_folder
+from wordlab.core.source import definitions
 from wordlab.errors import WordLabError
-from wordlab.io.atomic import write_json
-from wordlab.io.cache import cache_folder
-from wordlab.runs import imported
 from wordlab.runs.folder import State, find_runs
 from wordlab.runs.old_code import notice
-from wordlab.runs.source import definitions
 
 ROOT = Path(wordlab.__file__).parents[1]
 MASK = ("toeic.heads.mask", "self.length_bonus = length_bonus", "self.length_bonus = -length_bonus")
@@ -76,7 +76,7 @@ def before():
         (("toeic.heads.mask", '"""Puts one mask', '# A remark.\n\n    """It puts one mask'), ""),
         (("wordlab.training.stopping", "Saving a checkpoint.", "Saving."), ""),
         (("toeic.report", '"96.14"', '"96.15"'), ""),
-        (("wordlab.sweeps.local", "save_seconds: float = 60", "save_seconds: float = 9"), ""),
+        (("wordlab.launch.local", "save_seconds: float = 60", "save_seconds: float = 9"), ""),
     ],
 )
 def test_an_edit_renames_just_the_runs_that_it_can_change(before, edit, change, renamed):
@@ -160,7 +160,7 @@ def test_the_tokens_follow_the_code_that_picks_the_questions(tiny_backbone, tmp_
         return set((cache_folder() / "tokens").iterdir())
 
     first = tokens_after_a_run()
-    edit("toeic.job", "source.questions(self.data, self.seed)", "source.questions(self.data, 1)")
+    edit("toeic.recipe", "source.questions(self.data, self.seed)", "source.questions(self.data, 1)")
     assert tokens_after_a_run() > first
 
 

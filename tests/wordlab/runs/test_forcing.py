@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 
 from tests.toeic_runs import job_and_runner, overrides
+from wordlab.launch.outcomes import outcome
+from wordlab.launch.point import Point, Work
 from wordlab.runs.folder import State, find_runs
 from wordlab.runs.job import Cost, Job, Result
 from wordlab.runs.runner import Runner
-from wordlab.sweeps.outcomes import outcome
-from wordlab.sweeps.point import Point, Work
 
 
 @dataclass

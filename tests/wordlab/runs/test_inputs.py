@@ -6,14 +6,14 @@ from pathlib import Path
 
 import pytest
 
-from lcp.data import SAMPLES
+from lcp.datamodule import SAMPLES
 from tests.lcp.lcp_runs import job_of
 from tests.toeic_runs import job_and_runner, overrides
-from toeic.data import SAMPLE_FILE
+from toeic.datamodule import SAMPLE_FILE
 from toeic.module import ToeicModule
+from wordlab.core.inputs import Input, unchanged
 from wordlab.errors import WordLabError
 from wordlab.runs.folder import State, find_runs
-from wordlab.runs.inputs import Input, unchanged
 from wordlab.runs.runner import Runner
 
 

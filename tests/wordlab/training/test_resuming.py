@@ -18,7 +18,7 @@ from tests.toeic_runs import command, job_and_runner, overrides, run, weights
 from toeic.module import ToeicModule
 from toeic.train import build_job
 from wordlab.errors import WordLabError
-from wordlab.experiment import run_experiment
+from wordlab.launch.experiment import run_experiment
 from wordlab.runs.folder import State, find_runs
 
 SETTINGS = [

@@ -10,7 +10,7 @@ import numpy as np
 
 from toeic.augment.exam.drafts import Draft
 from toeic.question import MOST_OPTIONS, Question
-from wordlab.io.cache import cached
+from wordlab.core.cache import cached
 from wordlab.models.backbone import Backbone
 
 if TYPE_CHECKING:

@@ -1,0 +1,1 @@
+"""Regressions and intervals as plain arrays, which load without pickle."""

@@ -1,0 +1,133 @@
+"""JUST-BLUE's tables, and tables of the members and ensembles that have other settings."""
+
+import re
+from collections.abc import Sequence
+
+from lcp.report.models import PEARSON, data_name, member_labels, models, stacks
+from lcp.report.paper import TABLES, PaperTable
+from wordlab.report.document import Part, Rows, TaskReport
+from wordlab.report.models import Differences, Model, estimate_of, grouped
+from wordlab.report.paired import RESAMPLES, Paired, pearson_bootstrap
+from wordlab.report.runs import Run
+from wordlab.report.table import SETTINGS, Cell, Table
+
+
+def parts(runs: Sequence[Run]) -> list[Part]:
+    members, ensembles = models(runs)
+    tables: list[Part] = [_paper_table(table, [*members, *ensembles]) for table in TABLES]
+    others = [one for one in ensembles if not any(row.fits(one) for table in TABLES for row in table.rows)]
+    for group in grouped(sorted(members, key=member_labels), data_name):
+        tables.append(_members(group))
+        if own := [one for one in others if data_name(one) == data_name(group[0])]:
+            tables.append(_ensembles(own, group))
+    return [*tables, *map(_stacks, grouped(stacks(runs), data_name))]
+
+
+def _paper_table(table: PaperTable, found: Sequence[Model]) -> Table:
+    matches = [[model for model in found if row.fits(model)] for row in table.rows]
+    stated = "|".join(f"^{re.escape(path)}$" for row in table.rows for path in row.settings)
+    differences = Differences(list(dict.fromkeys(model for some in matches for model in some)), stated)
+    rows: list[list[Cell]] = [
+        [*row.cells, estimate_of(model, row.split, row.measure), row.published, differences.of(model)]
+        for row, some in zip(table.rows, matches, strict=True)
+        for model in some or [None]  # type: ignore[list-item]
+    ]
+    return Table(
+        f"lcp-{table.experiment.replace('_', '-')}",
+        f"JUST-BLUE, {table.title}",
+        [*table.header, "Ours", "Paper", SETTINGS],
+        rows if any(matches) or table.experiment == "table5" else [],  # the main result always shows
+        [table.note, *differences.notes],
+        f"python -m lcp.train -m experiment={table.experiment}",
+    )
+
+
+def _members(members: Sequence[Model]) -> Table:
+    differences = Differences(members, r"^member\.(class|input|backbone\.name)$", prefix="member.train.")
+    splits = _splits(members)
+    rows: list[list[Cell]] = [
+        [f"M{number}", *member_labels(member), *_scores(member, splits), differences.of(member)]
+        for number, member in enumerate(members, 1)
+    ]
+    data = data_name(members[0])
+    header = ["Member", "Model", "Input", *splits, SETTINGS]
+    notes = ["The paper gives no figures for a transformer alone.", *differences.notes]
+    return Table(f"lcp-members-{data}", f"LCP members on the {data} data: Pearson", header, rows, notes)
+
+
+def _ensembles(ensembles: Sequence[Model], members: Sequence[Model]) -> Table:
+    differences, splits = Differences(ensembles, r"^(groups|members)\."), _splits(ensembles)
+    rows: list[list[Cell]] = [
+        [*_described(ensemble, members), *_scores(ensemble, splits), differences.of(ensemble)]
+        for ensemble in sorted(
+            ensembles, key=lambda one: (len(one.settings["groups"]), _described(one, members))
+        )
+    ]
+    data = data_name(ensembles[0])
+    return Table(
+        f"lcp-other-{data}",
+        f"LCP ensembles with other settings on the {data} data: Pearson",
+        ["Models", "Weighted members", *splits, SETTINGS],
+        rows,
+        ["The paper gives no figures for these settings.", *differences.notes],
+    )
+
+
+def _stacks(found: Sequence[Model]) -> Table:
+    differences, splits = Differences(found, r"^test$|\.lexicons$"), _splits(found)
+    rows: list[list[Cell]] = [
+        [" + ".join(stack.settings["members"]), *_scores(stack, splits), differences.of(stack)]
+        for stack in found
+    ]
+    data = data_name(found[0])
+    notes = [
+        "Here validation is cross-validation on the training and validation rows, of all sub-tasks together.",
+        *differences.notes,
+    ]
+    header = ["Members", *splits, SETTINGS]
+    return Table(f"lcp-stacks-{data}", f"LCP stacks on the {data} data: Pearson", header, rows, notes)
+
+
+def _described(ensemble: Model, members: Sequence[Model]) -> tuple[str, str]:
+    """Its members' models, and its formula in the numbers that the members' table gives them."""
+    own = ensemble.settings
+    known = [(member.settings["member"], member.settings["data"]) for member in members]
+    places = {name: known.index((member, own["data"])) for name, member in own["members"].items()}
+    sums = [
+        " + ".join(f"{weight:g} M{places[name] + 1}" for name, weight in weights.items())
+        for weights in own["groups"].values()
+    ]
+    names = dict.fromkeys(member_labels(members[place])[0] for place in places.values())
+    return " and ".join(names), sums[0] if len(sums) == 1 else f"mean({', '.join(sums)})"
+
+
+def _splits(found: Sequence[Model]) -> list[str]:
+    return list(dict.fromkeys(["validation", *(split for model in found for split in _tests(model))]))
+
+
+def _scores(model: Model, splits: Sequence[str]) -> list[Cell]:
+    own = ["validation", *_tests(model)]
+    return [model.estimate(split, PEARSON) if split in own else None for split in splits]
+
+
+def _tests(model: Model) -> list[str]:
+    if not model.settings.get("test", True):
+        return []
+    data = model.settings["data"]
+    return [*data["tests"], *(data["held_out"].keys() - {"validation"})]
+
+
+def _paired_test(first: Rows, second: Rows) -> Paired:
+    one, other = ([row["prediction"] for row in rows] for rows in (first, second))
+    targets = [row["token"].casefold() for row in first]
+    return pearson_bootstrap([row["complexity"] for row in first], one, other, targets)
+
+
+JUST_BLUE = TaskReport(
+    "lcp",
+    parts,
+    ("sentence", "token", "complexity"),
+    _paired_test,
+    f"A paired bootstrap over target words, with {RESAMPLES:,} samples",
+    PEARSON,
+)

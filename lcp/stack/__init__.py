@@ -1,0 +1,1 @@
+"""Ours: an ensemble whose weights are fitted by cross-validation."""

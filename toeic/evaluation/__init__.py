@@ -1,0 +1,1 @@
+"""From options' scores to calibrated solutions, and to a run's results."""

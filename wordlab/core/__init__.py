@@ -1,0 +1,1 @@
+"""What everything else stands on: identity, caches, atomic writes, ranks and checks of settings."""

@@ -1,0 +1,1 @@
+"""From a Hydra config to running jobs: here, on several GPUs or on Slurm."""

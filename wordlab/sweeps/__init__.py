@@ -1,1 +1,0 @@
-"""Running many jobs, on one machine or on Slurm."""
