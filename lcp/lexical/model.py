@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from lcp.item import Item
-from lcp.lexical.arrays import load_parts, save_parts
 from lcp.lexical.features import FEATURES, Featurizer
 from lcp.lexical.lexicon import Lexicon
 from lcp.lexical.regressor import Bounds, Kernel, Regressor, Trees
+from lcp.regression.arrays import load_parts, save_parts
 from lcp.regression.conformal import Margins, kinds_of
 from wordlab.errors import WordLabError
 

@@ -12,10 +12,11 @@ from torch import Tensor, nn
 
 from lcp.datamodule import RatedWords
 from lcp.item import Item
+from lcp.lexical.inputs import LexicalInputs
 from lcp.members.base import Predict
-from lcp.members.lexical_inputs import LexicalInputs, LexicalMember
-from lcp.members.spans import SpanBatch, SpanModel, check_window
+from lcp.members.lexical import LexicalMember
 from lcp.members.transformer import FineTuned, Recipe
+from lcp.states.spans import SpanBatch, SpanModel, check_window
 from wordlab.core import ranks
 from wordlab.models.backbone import Backbone
 from wordlab.models.saving import FreshModel, SavedModel

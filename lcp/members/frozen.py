@@ -9,13 +9,14 @@ import numpy as np
 
 from lcp.datamodule import RatedWords
 from lcp.item import Item
-from lcp.lexical.arrays import load_parts, save_parts
+from lcp.lexical.inputs import LexicalInputs, is_context
 from lcp.members.base import Predict
-from lcp.members.kernel import StateKernel
-from lcp.members.lexical_inputs import LexicalInputs, LexicalMember, is_context
-from lcp.members.points import MAX_POINTS
-from lcp.members.spans import Span
-from lcp.members.states import BACKBONE, States, View
+from lcp.members.lexical import LexicalMember
+from lcp.regression.arrays import load_parts, save_parts
+from lcp.regression.points import MAX_POINTS
+from lcp.regression.state_kernel import StateKernel
+from lcp.states.spans import Span
+from lcp.states.views import BACKBONE, States, View
 from wordlab.core import ranks
 from wordlab.errors import WordLabError
 from wordlab.models.backbone import Backbone

@@ -10,12 +10,13 @@ import numpy as np
 
 from lcp.datamodule import RatedWords
 from lcp.item import Item
+from lcp.lexical.inputs import LexicalInputs
 from lcp.members.base import Predict
-from lcp.members.lexical_inputs import LexicalInputs, LexicalMember
-from lcp.members.points import MAX_POINTS, merge_repeats
-from lcp.members.process import COMPONENTS, GaussianProcess
-from lcp.members.process_inputs import ProcessInputs, prepare_inputs
-from lcp.members.states import BACKBONE, View
+from lcp.members.lexical import LexicalMember
+from lcp.regression.points import MAX_POINTS, merge_repeats
+from lcp.regression.process import COMPONENTS, GaussianProcess
+from lcp.states.process_inputs import ProcessInputs, prepare_inputs
+from lcp.states.views import BACKBONE, View
 from wordlab.core import ranks
 from wordlab.core.atomic import read_json, write_json
 from wordlab.errors import WordLabError

@@ -7,11 +7,12 @@ from typing import Any
 from sklearn.ensemble import GradientBoostingRegressor
 
 from lcp.datamodule import RatedWords
-from lcp.lexical.arrays import load_parts, save_parts
 from lcp.lexical.fitting import export_trees
+from lcp.lexical.inputs import LexicalInputs
 from lcp.lexical.regressor import Trees
 from lcp.members.base import Predict
-from lcp.members.lexical_inputs import LexicalInputs, LexicalMember
+from lcp.members.lexical import LexicalMember
+from lcp.regression.arrays import load_parts, save_parts
 from wordlab.runs.context import RunContext
 from wordlab.runs.job import Label
 from wordlab.training.settings import Runtime

@@ -19,12 +19,12 @@ from sklearn.preprocessing import scale
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from lcp.datamodule import ComplexityData
-from lcp.members.covariance import deal_batches, likelihood_gradient
-from lcp.members.domains import Domains
-from lcp.members.process import GaussianProcess, Inputs, Projection
-from lcp.members.surprisal import Surprisals, prepare_surprisals
 from lcp.reading import make_item
+from lcp.regression.covariance import deal_batches, likelihood_gradient
+from lcp.regression.process import GaussianProcess, Inputs, Projection
 from lcp.saved import load_model
+from lcp.states.domains import Domains
+from lcp.states.surprisal import Surprisals, prepare_surprisals
 from tests.lcp.lcp_runs import job_of, run
 from wordlab.errors import WordLabError
 from wordlab.launch.config import config_errors
@@ -67,7 +67,7 @@ def test_a_view_is_scikit_learns_principal_components():
 
 
 def test_predictions_are_scikit_learns_with_the_learnt_covariance(monkeypatch, tmp_path):
-    monkeypatch.setattr("lcp.members.process._CHUNK", 16)
+    monkeypatch.setattr("lcp.regression.process._CHUNK", 16)
     known, asked, random = random_inputs(50), random_inputs(20, seed=1), np.random.default_rng(2)
     labels, counts = random.random(50), random.integers(1, 4, 50)
     fit(known, labels, counts, steps=5).save(tmp_path / "process.npz")

@@ -7,16 +7,16 @@ from sklearn.metrics.pairwise import rbf_kernel
 from transformers import AutoModel, AutoTokenizer
 
 from lcp.datamodule import ComplexityData
+from lcp.lexical.inputs import Gaps
 from lcp.lexical.lexicon import FACTS, Lexicon
 from lcp.lexical.norms import NORMS, norm_files, read_norms
 from lcp.lexical.wide_features import WideFeaturizer
 from lcp.members.context import ContextRegressor
-from lcp.members.kernel import StateKernel
-from lcp.members.lexical_inputs import Gaps
-from lcp.members.spans import Span
-from lcp.members.states import BACKBONE, StateReader, View
 from lcp.reading import make_item
+from lcp.regression.state_kernel import StateKernel
 from lcp.saved import load_model
+from lcp.states.spans import Span
+from lcp.states.views import BACKBONE, StateReader, View
 from tests.lcp.lcp_runs import job_of, run
 from wordlab.errors import WordLabError
 from wordlab.models.backbone import Backbone

@@ -7,9 +7,9 @@ import pytest
 from lcp import Predictor
 from lcp.cli import main
 from lcp.datamodule import ComplexityData
-from lcp.members.states import StateReader
 from lcp.report import parts
 from lcp.stack.folds import FoldData, Folds
+from lcp.states.views import StateReader
 from tests.identities import describe
 from tests.lcp.lcp_runs import job_of, run
 from tests.reports import rows

@@ -3,6 +3,6 @@ defaults:
   - /backbone@backbone: bert_base
   - _self_
 
-_target_: lcp.members.states.View
+_target_: lcp.states.views.View
 layers: [4, 6]
 window: 0

@@ -3,6 +3,6 @@ defaults:
   - /backbone@backbone: minilm
   - _self_
 
-_target_: lcp.members.states.View
+_target_: lcp.states.views.View
 layers: [3]
 window: 6

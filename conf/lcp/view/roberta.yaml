@@ -3,6 +3,6 @@ defaults:
   - /backbone@backbone: roberta_base
   - _self_
 
-_target_: lcp.members.states.View
+_target_: lcp.states.views.View
 layers: [1, 2, 4]
 window: 0

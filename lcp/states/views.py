@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn.functional import layer_norm
 
 from lcp.item import Item
-from lcp.members.spans import Span, SpanBatch, SpanModel, check_window
+from lcp.states.spans import Span, SpanBatch, SpanModel, check_window
 from wordlab.core.atomic import read_json, write_json
 from wordlab.core.cache import cache_folder, cached, is_whole
 from wordlab.errors import WordLabError

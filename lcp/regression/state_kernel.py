@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
-from lcp.members.points import merge_repeats
+from lcp.regression.points import merge_repeats
 
 # A narrow Gaussian on the lexical inputs alone adds the sharp effects that a broad one smooths away.
 _NARROW_GAMMA, _NARROW_SHARE = 0.5, 0.3

@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from lcp.item import Item
-from lcp.members.states import States, cache_readings
+from lcp.states.views import States, cache_readings
 from wordlab.models.backbone import Backbone
 from wordlab.models.packing import Packed, pack
 from wordlab.models.saving import FreshModel

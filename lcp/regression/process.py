@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from lcp.lexical.arrays import load_parts, save_parts
-from lcp.members.covariance import Covariance, Points, deal_batches, learn_covariance
+from lcp.regression.arrays import load_parts, save_parts
+from lcp.regression.covariance import Covariance, Points, deal_batches, learn_covariance
 
 COMPONENTS = 256  # principal components that are kept of a view
 _CHUNK = 512  # rows of covariances at once

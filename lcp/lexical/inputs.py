@@ -1,8 +1,7 @@
 """Lexical features as a regressor wants them: with no gaps, within the training range, and on one scale."""
 
-import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -10,17 +9,14 @@ from typing import Any
 import numpy as np
 
 from lcp.item import Item
-from lcp.lexical.arrays import load_parts, save_parts
 from lcp.lexical.fitting import measure_bounds
 from lcp.lexical.lexicon import Lexicon
 from lcp.lexical.model import SHIPPED_FILE
 from lcp.lexical.norms import norm_files, read_norms
 from lcp.lexical.regressor import Bounds
 from lcp.lexical.wide_features import WideFeaturizer
-from lcp.members.base import Member
+from lcp.regression.arrays import load_parts, save_parts
 from wordlab.core.cache import cached
-from wordlab.core.identity import settings_of
-from wordlab.errors import WordLabError
 
 # For these, 0 means that nobody rated the word.
 _RATINGS = (
@@ -119,23 +115,6 @@ class LexicalInputs:
                 self.bounds.extrapolate(features, regress(chunk, self.bounds.standardise(features)))
             )
         return np.concatenate(scores)
-
-
-@dataclass(frozen=True)
-class LexicalMember(Member):
-    """The base of the members that read LexicalInputs."""
-
-    norms: bool = field(default=False, kw_only=True)  # also use the norms that are for non-commercial use
-
-    def identity(self) -> dict[str, Any]:
-        if not isinstance(self.norms, bool):
-            raise WordLabError(f"norms must be true or false, not {self.norms}.")
-        return settings_of(self) | {"lexicons": [SHIPPED_FILE, *(norm_files() if self.norms else ())]}
-
-    def require_positive(self, *names: str, kind: Any = int | float) -> None:
-        for name in names:
-            if not (isinstance(value := getattr(self, name), kind) and 0 < value < math.inf):
-                raise WordLabError(f"{name} must be a {'whole ' * (kind is int)}number above 0, not {value}.")
 
 
 def is_context(names: Sequence[str]) -> np.ndarray:

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from lcp.item import Item
-from lcp.lexical.arrays import load_parts, save_parts
-from lcp.members.domains import Domains
-from lcp.members.process import Inputs
-from lcp.members.states import States, View
-from lcp.members.surprisal import Surprisals, prepare_surprisals
+from lcp.regression.arrays import load_parts, save_parts
+from lcp.regression.process import Inputs
+from lcp.states.domains import Domains
+from lcp.states.surprisal import Surprisals, prepare_surprisals
+from lcp.states.views import States, View
 from wordlab.core.atomic import read_json, write_json
 from wordlab.models.backbone import Backbone
 from wordlab.training.settings import Runtime
