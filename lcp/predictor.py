@@ -25,7 +25,7 @@ class Estimate(NamedTuple):
         return Estimate(*(round(value, 4) for value in self if value is not None))
 
 
-class Model(Protocol):
+class Scorer(Protocol):
     """One with intervals also has `coverage`, and `estimate` for rows of prediction, low and high."""
 
     @property
@@ -37,7 +37,7 @@ class Model(Protocol):
 class Predictor:
     """Scores how hard words and phrases are in their sentences, from 0 (very easy) to 1 (very difficult)."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Scorer) -> None:
         self._model = model
 
     @classmethod

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from lcp.item import Item
-from lcp.lexical.fitting import measure_bounds
 from lcp.lexical.lexicon import Lexicon
 from lcp.lexical.model import SHIPPED_FILE
 from lcp.lexical.norms import norm_files, read_norms
@@ -35,7 +34,7 @@ _OPEN, _NORMS, _SCALES = "lexicon.npz", "norms.npz", "scales.npz"
 
 
 @dataclass(frozen=True)
-class Gaps:
+class Imputer:
     """A linear guess at each missing rating, from the standardised features that every word has."""
 
     columns: np.ndarray
@@ -45,7 +44,7 @@ class Gaps:
     deviation: np.ndarray
 
     @classmethod
-    def fit(cls, features: np.ndarray, names: Sequence[str]) -> "Gaps":
+    def fit(cls, features: np.ndarray, names: Sequence[str]) -> "Imputer":
         rated = np.array([name.endswith(_RATINGS) for name in names])
         columns = np.flatnonzero(rated & (np.count_nonzero(features, axis=0) >= _FEWEST_RATED))
         known = ~rated & ~is_context(names)
@@ -71,7 +70,7 @@ class Gaps:
 class LexicalInputs:
     lexicon: Lexicon
     norms: Lexicon | None
-    gaps: Gaps
+    imputer: Imputer
     bounds: Bounds
 
     @classmethod
@@ -80,28 +79,28 @@ class LexicalInputs:
         tables = _lexicon(SHIPPED_FILE), _lexicon(_cached_norms()) if norms else None
         featurize = _featurizer(*tables)
         features = featurize(items)
-        gaps = Gaps.fit(features, featurize.names)
-        features = gaps.fill(features)
-        bounds = measure_bounds(features, np.array([item.complexity for item in items]))
-        return cls(*tables, gaps, bounds), bounds.standardise(features)
+        imputer = Imputer.fit(features, featurize.names)
+        features = imputer.fill(features)
+        bounds = Bounds.fit(features, np.array([item.complexity for item in items]))
+        return cls(*tables, imputer, bounds), bounds.standardise(features)
 
     def save(self, folder: Path) -> None:
         save_parts(folder / _OPEN, [self.lexicon])
-        save_parts(folder / _SCALES, [self.gaps, self.bounds])
+        save_parts(folder / _SCALES, [self.imputer, self.bounds])
         if self.norms:
             save_parts(folder / _NORMS, [self.norms])
 
     @classmethod
     def load(cls, folder: Path) -> "LexicalInputs":
         norms = _lexicon(folder / _NORMS) if (folder / _NORMS).exists() else None
-        return cls(_lexicon(folder / _OPEN), norms, *load_parts(folder / _SCALES, Gaps, Bounds))
+        return cls(_lexicon(folder / _OPEN), norms, *load_parts(folder / _SCALES, Imputer, Bounds))
 
     @cached_property
     def featurize(self) -> WideFeaturizer:
         return _featurizer(self.lexicon, self.norms)
 
     def __call__(self, items: Sequence[Item]) -> np.ndarray:
-        return self.bounds.standardise(self.gaps.fill(self.featurize(items)))
+        return self.bounds.standardise(self.imputer.fill(self.featurize(items)))
 
     def predict(
         self, items: Sequence[Item], regress: Callable[[Sequence[Item], np.ndarray], Any]
@@ -110,7 +109,7 @@ class LexicalInputs:
         scores = []
         for first in range(0, len(items), _CHUNK):
             chunk = items[first : first + _CHUNK]
-            features = self.gaps.fill(self.featurize(chunk))
+            features = self.imputer.fill(self.featurize(chunk))
             scores.append(
                 self.bounds.extrapolate(features, regress(chunk, self.bounds.standardise(features)))
             )

@@ -8,9 +8,11 @@ import numpy as np
 from lcp.item import Item
 from lcp.lexical.features import FEATURES, Featurizer
 from lcp.lexical.lexicon import Lexicon
-from lcp.lexical.regressor import Bounds, Kernel, Regressor, Trees
+from lcp.lexical.regressor import Bounds, Regressor
 from lcp.regression.arrays import load_parts, save_parts
 from lcp.regression.conformal import Margins, kinds_of
+from lcp.regression.kernel import Kernel
+from lcp.regression.trees import Trees
 from wordlab.errors import WordLabError
 
 SHIPPED_FILE = Path(__file__).with_name("model.npz")

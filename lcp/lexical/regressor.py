@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from lcp.lexical.features import FEATURES
+from lcp.regression.kernel import Kernel
+from lcp.regression.trees import Trees
 
-FREQUENCY = FEATURES.index("rarest_lemma_zipf")
+_FREQUENCY = FEATURES.index("rarest_lemma_zipf")
 _FORM_FREQUENCY = FEATURES.index("rarest_zipf")
 
 
@@ -21,6 +23,22 @@ class Bounds:
     frequency_slope: np.ndarray  # of a straight line through all the training data
     commonest_complexity: np.ndarray  # the mean label at the highest frequency
 
+    @classmethod
+    def fit(cls, features: np.ndarray, labels: np.ndarray) -> "Bounds":
+        features = np.where(np.isnan(features).all(axis=0), 0, features)  # a word list has no context at all
+        low, high = np.nanpercentile(features, [0.5, 99.5], axis=0)
+        clipped = features.clip(low, high)
+        deviation = np.nanstd(clipped, axis=0)
+        frequency = features[:, _FREQUENCY]
+        return cls(
+            low=low,
+            high=high,
+            mean=np.nanmean(clipped, axis=0),
+            deviation=np.where(deviation > 0, deviation, 1),
+            frequency_slope=np.polyfit(frequency, labels, deg=1)[0] if np.ptp(frequency) else np.zeros(()),
+            commonest_complexity=labels[frequency >= high[_FREQUENCY]].mean(),
+        )
+
     def standardise(self, features: np.ndarray) -> np.ndarray:
         standard = (features.clip(self.low, self.high) - self.mean) / self.deviation
         return np.nan_to_num(standard).astype(np.float32)  # what is missing becomes the mean
@@ -28,46 +46,11 @@ class Bounds:
     def extrapolate(self, features: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """Correct the scores of words commoner (`the`) or rarer (`xqzvtk`) than CompLex's nouns."""
         # A common lemma alone is no excess: `goods`, `EM` and `Heres` are not as easy as theirs.
-        above = (features[:, _FORM_FREQUENCY] - self.high[FREQUENCY]).clip(min=0)
-        excess = above + (features[:, FREQUENCY] - self.low[FREQUENCY]).clip(max=0)
+        above = (features[:, _FORM_FREQUENCY] - self.high[_FREQUENCY]).clip(min=0)
+        excess = above + (features[:, _FREQUENCY] - self.low[_FREQUENCY]).clip(max=0)
         # `she` and `would` are in neither WordNet nor the norms, which for a noun is a sign of difficulty.
         capped = np.where(excess > 0, np.minimum(scores, self.commonest_complexity), scores)
         return capped + self.frequency_slope * excess
-
-
-@dataclass(frozen=True)
-class Trees:
-    """The nodes of all the trees, end to end. A leaf is its own child."""
-
-    roots: np.ndarray
-    feature: np.ndarray
-    threshold: np.ndarray
-    children: np.ndarray  # for each node: where to go if feature <= threshold, and where otherwise
-    value: np.ndarray
-    depth: np.ndarray
-    intercept: np.ndarray
-
-    def predict(self, features: np.ndarray) -> np.ndarray:
-        nodes = np.tile(self.roots, (len(features), 1))
-        for _ in range(int(self.depth)):
-            goes_right = np.take_along_axis(features, self.feature[nodes], axis=1) > self.threshold[nodes]
-            nodes = self.children.take(2 * nodes + goes_right)
-        return self.intercept + self.value[nodes].sum(axis=1)
-
-
-@dataclass(frozen=True)
-class Kernel:
-    """A weighted sum of Gaussians around some of the training items."""
-
-    landmarks: np.ndarray
-    weights: np.ndarray
-    gamma: np.ndarray
-    intercept: np.ndarray
-
-    def predict(self, features: np.ndarray) -> np.ndarray:
-        points, landmarks = features.astype(np.float64), self.landmarks.astype(np.float64)
-        distances = (points**2).sum(axis=1)[:, None] - 2 * points @ landmarks.T + (landmarks**2).sum(axis=1)
-        return self.intercept + np.exp(-self.gamma * distances) @ self.weights
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,9 @@ from sklearn.svm import SVR
 
 from lcp.datamodule import RatedWords
 from lcp.item import Item
-from lcp.lexical.fitting import flatten_trees
-from lcp.lexical.regressor import Kernel, Trees
 from lcp.members.base import Member, Predict
+from lcp.regression.kernel import Kernel
+from lcp.regression.trees import Trees
 from wordlab.core.atomic import read_json, write_json
 from wordlab.errors import WordLabError
 from wordlab.runs.context import RunContext
@@ -81,7 +81,7 @@ class SvmMember(_TfidfMember):
     def regress(self, features: Any, labels: np.ndarray, seed: int) -> Kernel:
         svm = SVR(C=self.c, epsilon=self.epsilon, gamma=self.gamma).fit(features, labels)
         landmarks, weights = features[svm.support_].toarray(), svm.dual_coef_.toarray()[0]
-        return Kernel(landmarks, weights, np.array(self.gamma), svm.intercept_[0])
+        return Kernel(weights, svm.intercept_[0], landmarks, np.array(self.gamma))
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ class ForestMember(_TfidfMember):
 
     def regress(self, features: Any, labels: np.ndarray, seed: int) -> Trees:
         forest = RandomForestRegressor(self.trees, max_features="sqrt", random_state=seed)
-        return flatten_trees(forest.fit(features, labels).estimators_, 1 / self.trees, intercept=0.0)
+        return Trees.flatten(forest.fit(features, labels).estimators_, 1 / self.trees, intercept=0.0)
 
 
 def _vectorizer(**settings: Any) -> TfidfVectorizer:

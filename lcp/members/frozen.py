@@ -13,7 +13,7 @@ from lcp.lexical.inputs import LexicalInputs, is_context
 from lcp.members.base import Predict
 from lcp.members.lexical import LexicalMember
 from lcp.regression.arrays import load_parts, save_parts
-from lcp.regression.points import MAX_POINTS
+from lcp.regression.kernel import MAX_POINTS
 from lcp.regression.state_kernel import StateKernel
 from lcp.states.spans import Span
 from lcp.states.views import BACKBONE, States, View

@@ -13,7 +13,7 @@ from lcp.item import Item
 from lcp.lexical.inputs import LexicalInputs
 from lcp.members.base import Predict
 from lcp.members.lexical import LexicalMember
-from lcp.regression.points import MAX_POINTS, merge_repeats
+from lcp.regression.kernel import MAX_POINTS, merge_repeats
 from lcp.regression.process import COMPONENTS, GaussianProcess
 from lcp.states.process_inputs import ProcessInputs, prepare_inputs
 from lcp.states.views import BACKBONE, View

@@ -4,15 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sklearn.ensemble import GradientBoostingRegressor
+import numpy as np
 
 from lcp.datamodule import RatedWords
-from lcp.lexical.fitting import export_trees
 from lcp.lexical.inputs import LexicalInputs
-from lcp.lexical.regressor import Trees
 from lcp.members.base import Predict
 from lcp.members.lexical import LexicalMember
 from lcp.regression.arrays import load_parts, save_parts
+from lcp.regression.trees import Trees
 from wordlab.runs.context import RunContext
 from wordlab.runs.job import Label
 from wordlab.training.settings import Runtime
@@ -33,17 +32,17 @@ class TreesMember(LexicalMember):
     def fit(self, data: RatedWords, context: RunContext, folder: Path) -> dict[str, Any]:
         items = data.splits.train
         inputs, lexical = LexicalInputs.fit(items, self.norms)
-        boosted = GradientBoostingRegressor(
-            n_estimators=self.trees,
+        trees = Trees.boost(
+            lexical,
+            np.array([item.complexity for item in items]),
+            trees=self.trees,
+            depth=self.depth,
             learning_rate=self.learning_rate,
-            max_depth=self.depth,
-            max_features=0.15,
-            subsample=0.6 if len(items) > 1 else 1,
-            min_samples_leaf=20,
-            random_state=context.seed,
-        ).fit(lexical, [item.complexity for item in items])
+            feature_share=0.15,
+            seed=context.seed,
+        )
         inputs.save(folder)
-        save_parts(folder / _TREES, [export_trees(boosted)])
+        save_parts(folder / _TREES, [trees])
         return {"examples": len(items)}
 
     @classmethod

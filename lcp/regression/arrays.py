@@ -9,6 +9,8 @@ import numpy as np
 
 from wordlab.core.atomic import atomic_path
 
+_STORED_AS = {"DualWeights": "solution", "Imputer": "gaps"}  # any other class is stored under its own name
+
 
 def save_parts(file: Path, parts: Iterable[Any], compress: bool = True, **arrays: Any) -> None:
     """Each part is of another class."""
@@ -24,4 +26,5 @@ def load_parts(file: Path, *kinds: type, convert: Callable[[np.ndarray], Any] = 
 
 
 def _keys(kind: type) -> dict[str, str]:
-    return {field.name: f"{kind.__name__.lower()}.{field.name}" for field in fields(kind)}
+    prefix = _STORED_AS.get(kind.__name__, kind.__name__.lower())
+    return {field.name: f"{prefix}.{field.name}" for field in fields(kind)}

@@ -7,6 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from lcp.regression.kernel import squared_distances
+
 _BATCH = 1300  # points; a step's cost grows with the cube of this
 _MOST_BATCHES = 6  # their distances stay in memory
 _LEARNING_RATE = 0.12
@@ -31,7 +33,7 @@ class Points:
         return Points(self.features[rows], self.views[rows], self.kinds[rows])
 
     def view_distances(self, others: "Points") -> Tensor:
-        return _squared_distances(self.views.transpose(0, 1), others.views.transpose(0, 1))
+        return squared_distances(self.views.transpose(0, 1), others.views.transpose(0, 1))
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class Covariance:
         total = (ones.features * self.slopes**2) @ others.features.T
         apart = torch.tensordot(self.view_weights, view_distances, dims=1)
         for in_views, stretch, scale in zip(apart, self.feature_weights.sqrt(), self.scales, strict=True):
-            in_features = _squared_distances(ones.features * stretch, others.features * stretch)
+            in_features = squared_distances(ones.features * stretch, others.features * stretch)
             total = total + scale[ones.kinds].outer(scale[others.kinds]) / (1 + in_features + in_views)
         return total
 
@@ -104,8 +106,3 @@ def likelihood_gradient(matrix: Tensor, labels: Tensor) -> Tensor:
     inverse = torch.cholesky_inverse(torch.linalg.cholesky(matrix))
     weights = inverse @ labels
     return (inverse - weights.outer(weights)) / 2
-
-
-def _squared_distances(ones: Tensor, others: Tensor) -> Tensor:
-    lengths = ones.square().sum(-1)[..., :, None] + others.square().sum(-1)[..., None, :]
-    return lengths.add_(ones @ others.mT, alpha=-2)

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from lcp.regression.arrays import load_parts, save_parts
 from lcp.regression.covariance import Covariance, Points, deal_batches, learn_covariance
+from lcp.regression.kernel import DualWeights
 
 COMPONENTS = 256  # principal components that are kept of a view
 _CHUNK = 512  # rows of covariances at once
@@ -53,17 +54,11 @@ class Projection:
 
 
 @dataclass(frozen=True)
-class Solution:
-    weights: Tensor  # of the training points
-    intercept: Tensor
-
-
-@dataclass(frozen=True)
 class GaussianProcess:
     projection: Projection
     known: Points
     covariance: Covariance
-    solution: Solution
+    dual: DualWeights
 
     @classmethod
     def fit(
@@ -78,8 +73,7 @@ class GaussianProcess:
         """Each label is the mean of `counts` ratings. `targets` numbers the rows by their target."""
         projection = Projection.fit(inputs.states)
         points, repeats = projection(inputs), torch.from_numpy(counts)
-        mean, deviation = float(labels.mean()), max(float(labels.std()), 1e-6)
-        standard = torch.from_numpy((labels - mean) / deviation).float()
+        standard = torch.from_numpy((labels - labels.mean()) / max(labels.std(), 1e-6)).float()
         covariance = learn_covariance(points, standard, repeats, deal_batches(targets, seed), steps)
 
         # The factorisation reads only the lower triangle.
@@ -88,22 +82,21 @@ class GaussianProcess:
             end = start + _CHUNK
             ones, others = points[start:end], points[:end]
             matrix[start:end, :end] = covariance.between(ones, others, ones.view_distances(others))
-        matrix.diagonal().add_(covariance.noise_of(points, repeats))
-        matrix = torch.linalg.cholesky(matrix)
-        weights = deviation * torch.cholesky_solve(standard[:, None], matrix)[:, 0]
-        return cls(projection, points, covariance, Solution(weights, torch.tensor(mean)))
+        dual = DualWeights.solve(matrix.numpy(), covariance.noise_of(points, repeats).numpy(), labels)
+        return cls(projection, points, covariance, dual)
 
     def predict(self, inputs: Inputs) -> np.ndarray:
-        asked, offsets = self.projection(inputs), []
+        asked, scores = self.projection(inputs), []
         for start in range(0, len(inputs.features), _CHUNK):
             ones = asked[start : start + _CHUNK]
             covariances = self.covariance.between(ones, self.known, ones.view_distances(self.known))
-            offsets.append(covariances @ self.solution.weights)
-        return (self.solution.intercept + torch.cat(offsets)).numpy()
+            scores.append(self.dual.weigh(covariances.numpy()))
+        return np.concatenate(scores)
 
     def save(self, file: Path) -> None:
         save_parts(file, vars(self).values(), compress=False)
 
     @classmethod
     def load(cls, file: Path) -> "GaussianProcess":
-        return cls(*load_parts(file, Projection, Points, Covariance, Solution, convert=torch.from_numpy))
+        tensors = load_parts(file, Projection, Points, Covariance, convert=torch.from_numpy)
+        return cls(*tensors, *load_parts(file, DualWeights))

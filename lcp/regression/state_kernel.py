@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
 
-from lcp.regression.points import merge_repeats
+from lcp.regression.kernel import DualWeights, merge_repeats, squared_distances
 
 # A narrow Gaussian on the lexical inputs alone adds the sharp effects that a broad one smooths away.
 _NARROW_GAMMA, _NARROW_SHARE = 0.5, 0.3
@@ -14,14 +13,12 @@ _SHARED_NOISE = 0.15
 
 
 @dataclass(frozen=True)
-class StateKernel:
+class StateKernel(DualWeights):
     lexical: np.ndarray  # of each distinct training input
     states: np.ndarray  # the same, standardised, in float16
     mean: np.ndarray
     deviation: np.ndarray
     gammas: np.ndarray  # for the mean squared distance between lexical inputs, and between states
-    weights: np.ndarray
-    intercept: np.ndarray
 
     @classmethod
     def fit(
@@ -35,33 +32,31 @@ class StateKernel:
         mean, deviation = states.mean(axis=0), states.std(axis=0).clip(min=1e-3)
         stored = ((states - mean) / deviation).astype(np.float16)
         points = lexical, stored.astype(np.float32)
-        similarities = _similarities(points, points, gammas)
-        similarities[np.diag_indices(len(kept))] += alpha * (_SHARED_NOISE + (1 - _SHARED_NOISE) / counts)
-        factor = cho_factor(similarities.T, lower=True, overwrite_a=True, check_finite=False)
-        weights = cho_solve(factor, (labels - labels.mean()).astype(np.float32), check_finite=False)
-        return cls(lexical, stored, mean, deviation, gammas, weights, np.array(labels.mean()))
+        noise = alpha * (_SHARED_NOISE + (1 - _SHARED_NOISE) / counts)
+        fields = {
+            "lexical": lexical,
+            "states": stored,
+            "mean": mean,
+            "deviation": deviation,
+            "gammas": gammas,
+        }
+        return cls.solve(_similarities(points, points, gammas), noise, labels, **fields)
 
     def predict(self, lexical: np.ndarray, states: np.ndarray) -> np.ndarray:
         asked = lexical, (states - self.mean) / self.deviation
         known = self.lexical, self.states.astype(np.float32)
-        return self.intercept + _similarities(asked, known, self.gammas) @ self.weights
+        return self.weigh(_similarities(asked, known, self.gammas))
 
 
 def _similarities(
     ones: tuple[np.ndarray, ...], others: tuple[np.ndarray, ...], gammas: np.ndarray
 ) -> np.ndarray:
     """Mostly in place, since these matrices are all the memory that the member takes."""
-    lexical, broad = map(_distances, ones, others)
+    lexical, broad = map(squared_distances, ones, others)
+    lexical /= ones[0].shape[1]
+    broad /= ones[1].shape[1]
     lexical_gamma, state_gamma = gammas.tolist()
     for narrow_row, broad_row in zip(lexical, broad, strict=True):
         broad_row[:] = np.exp(-lexical_gamma * narrow_row - state_gamma * broad_row)
         broad_row += _NARROW_SHARE * np.exp(-_NARROW_GAMMA * narrow_row)
     return broad
-
-
-def _distances(ones: np.ndarray, others: np.ndarray) -> np.ndarray:
-    distances = ones @ others.T
-    distances *= -2 / ones.shape[1]
-    distances += (ones**2).mean(axis=1)[:, None]
-    distances += (others**2).mean(axis=1)
-    return distances

@@ -3,6 +3,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from sklearn.ensemble import GradientBoostingRegressor
 from wordfreq import get_frequency_dict
 
 from lcp.lexical import fitting
@@ -12,6 +13,7 @@ from lcp.lexical.lexicon import FACTS, Lexicon
 from lcp.lexical.model import SHIPPED_FILE, LexicalModel
 from lcp.lexical.sources import cefr_facts, glasgow_facts, wordnet_facts
 from lcp.reading import make_item, read_items
+from lcp.regression.trees import Trees
 from wordlab.errors import WordLabError
 
 
@@ -63,9 +65,11 @@ def test_exported_arrays_predict_what_scikit_learn_does():
     random = np.random.default_rng(0)
     seen, unseen = random.normal(size=(2, 200, 4)).astype(np.float32)
     labels = np.sin(seen[:, 0]) + seen[:, 1] * seen[:, 2]
-    boosted = fitting.GradientBoostingRegressor(n_estimators=20, max_depth=4, min_samples_leaf=15)
-    boosted.fit(seen, labels)
-    assert fitting.export_trees(boosted).predict(unseen) == pytest.approx(boosted.predict(unseen))
+    boosted = GradientBoostingRegressor(
+        n_estimators=20, max_depth=4, max_features=0.5, subsample=0.6, min_samples_leaf=20, random_state=3
+    ).fit(seen, labels)
+    trees = Trees.boost(seen, labels, trees=20, depth=4, learning_rate=0.1, feature_share=0.5, seed=3)
+    assert trees.predict(unseen) == pytest.approx(boosted.predict(unseen))
     gaussians = fitting.Nystroem(gamma=0.2, n_components=30, random_state=0)
     ridge = fitting.Ridge().fit(gaussians.fit_transform(seen.astype(float)), labels)
     expected = ridge.predict(gaussians.transform(unseen.astype(float)))

@@ -7,7 +7,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 from transformers import AutoModel, AutoTokenizer
 
 from lcp.datamodule import ComplexityData
-from lcp.lexical.inputs import Gaps
+from lcp.lexical.inputs import Imputer
 from lcp.lexical.lexicon import FACTS, Lexicon
 from lcp.lexical.norms import NORMS, norm_files, read_norms
 from lcp.lexical.wide_features import WideFeaturizer
@@ -60,7 +60,7 @@ def test_a_missing_rating_is_guessed_and_a_given_one_kept():
     true = np.column_stack([frequency, 10 + 8 * frequency])
     given = true.copy()
     given[::3, 1] = 0
-    filled = Gaps.fit(given, ["rarest_zipf", "rarest_familiarity"]).fill(given)
+    filled = Imputer.fit(given, ["rarest_zipf", "rarest_familiarity"]).fill(given)
     assert filled == pytest.approx(true, abs=0.7)
     assert np.array_equal(filled[given != 0], given[given != 0])
 
