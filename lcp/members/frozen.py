@@ -15,8 +15,9 @@ from lcp.members.lexical import LexicalMember
 from lcp.regression.arrays import load_parts, save_parts
 from lcp.regression.kernel import MAX_POINTS
 from lcp.regression.state_kernel import StateKernel
+from lcp.states.cache import BACKBONE
 from lcp.states.spans import Span
-from lcp.states.views import BACKBONE, States, View
+from lcp.states.views import States, View
 from wordlab.core import ranks
 from wordlab.errors import WordLabError
 from wordlab.models.backbone import Backbone

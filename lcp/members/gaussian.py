@@ -15,8 +15,9 @@ from lcp.members.base import Predict
 from lcp.members.lexical import LexicalMember
 from lcp.regression.kernel import MAX_POINTS, merge_repeats
 from lcp.regression.process import COMPONENTS, GaussianProcess
+from lcp.states.cache import BACKBONE
 from lcp.states.process_inputs import ProcessInputs, prepare_inputs
-from lcp.states.views import BACKBONE, View
+from lcp.states.views import View
 from wordlab.core import ranks
 from wordlab.core.atomic import read_json, write_json
 from wordlab.errors import WordLabError

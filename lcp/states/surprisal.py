@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from lcp.item import Item
-from lcp.states.views import States, cache_readings
+from lcp.states.cache import OutputCache, cache_outputs
 from wordlab.models.backbone import Backbone
 from wordlab.models.packing import Packed, pack
 from wordlab.models.saving import FreshModel
@@ -61,19 +61,19 @@ class SurprisalReader(TextModel[Item]):
 def prepare_surprisals(backbone: Backbone, items: Sequence[Item], runtime: Runtime, folder: Path) -> Path:
     phrases = [item for item in items if item.is_multiword]
     source = FreshModel(partial(SurprisalReader), backbone)
-    return cache_readings(source, ["surprisal"], 0, phrases, runtime, folder)
+    return cache_outputs(source, ["surprisal"], 0, phrases, runtime, folder)
 
 
-class Surprisals(States):
+class Surprisals:
     """From phrases to the surprisal of the first word, the mean of the others', and the sum of the two."""
 
+    def __init__(self, folder: Path, runtime: Runtime) -> None:
+        self._cache = OutputCache(folder, runtime, lambda outputs: outputs[:, 0])
+
     def __call__(self, items: Sequence[Item]) -> np.ndarray:
-        first, others = super().__call__(items).T
+        first, others = self._cache(items).T
         each_other = others / np.array([len(_words(item)) - 1 for item in items], np.float32)
         return np.column_stack([first, each_other, first + each_other])
-
-    def _as_vectors(self, states: np.ndarray) -> np.ndarray:
-        return states[:, 0]
 
 
 def _words(item: Item) -> list[str]:

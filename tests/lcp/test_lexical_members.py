@@ -15,8 +15,9 @@ from lcp.members.context import ContextRegressor
 from lcp.reading import make_item
 from lcp.regression.state_kernel import StateKernel
 from lcp.saved import load_model
+from lcp.states.cache import BACKBONE
 from lcp.states.spans import Span
-from lcp.states.views import BACKBONE, StateReader, View
+from lcp.states.views import StateReader, View
 from tests.lcp.lcp_runs import job_of, run
 from wordlab.errors import WordLabError
 from wordlab.models.backbone import Backbone
