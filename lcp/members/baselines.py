@@ -17,7 +17,7 @@ from lcp.members.base import Member, Predict
 from lcp.regression.kernel import Kernel
 from lcp.regression.trees import Trees
 from wordlab.core.atomic import read_json, write_json
-from wordlab.errors import WordLabError
+from wordlab.core.checks import Checked, Count, Positive
 from wordlab.runs.context import RunContext
 from wordlab.runs.job import Label
 from wordlab.training.settings import Runtime
@@ -25,17 +25,12 @@ from wordlab.training.settings import Runtime
 _CHUNK = 1024  # items whose features are dense at once
 
 
-class _TfidfMember(Member):
+class _TfidfMember(Member, Checked):
     """Fitted by scikit-learn, and saved as plain arrays."""
 
     name: ClassVar[str]
     arrays: ClassVar[type[Kernel] | type[Trees]]
     features: int  # the commonest runs of one to three characters
-
-    def __post_init__(self) -> None:
-        for name, value in vars(self).items():
-            if not isinstance(value, int | float) or value <= 0:
-                raise WordLabError(f"{name} must be a number above 0, not {value}.")
 
     @abstractmethod
     def regress(self, features: Any, labels: np.ndarray, seed: int) -> Kernel | Trees: ...
@@ -70,10 +65,10 @@ class _TfidfMember(Member):
 
 @dataclass(frozen=True)
 class SvmMember(_TfidfMember):
-    features: int = 3000
-    c: float = 1.0
-    epsilon: float = 0.1
-    gamma: float = 1.0  # what scikit-learn's "scale" comes to, nearly, for rows of unit length
+    features: Count = 3000
+    c: Positive = 1.0
+    epsilon: Positive = 0.1
+    gamma: Positive = 1.0  # what scikit-learn's "scale" comes to, nearly, for rows of unit length
 
     name = "svm"
     arrays = Kernel
@@ -86,8 +81,8 @@ class SvmMember(_TfidfMember):
 
 @dataclass(frozen=True)
 class ForestMember(_TfidfMember):
-    features: int = 3000
-    trees: int = 100
+    features: Count = 3000
+    trees: Count = 100
 
     name = "random_forest"
     arrays = Trees

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from lcp.states.cache import BACKBONE
 from lcp.states.spans import Span
 from lcp.states.views import States, View
 from wordlab.core import ranks
+from wordlab.core.checks import Positive, number
 from wordlab.errors import WordLabError
 from wordlab.models.backbone import Backbone
 from wordlab.runs.context import RunContext
@@ -33,17 +34,15 @@ class FrozenMember(LexicalMember):
     backbone: Backbone
     layers: Sequence[int]  # from 1; their states are averaged
     window: int = 0  # words on each side of the target; with 0, the member is blind to the sentence
-    lexical_gamma: float = 0.12
-    state_gamma: float = 0.25
-    alpha: float = 0.8
+    lexical_gamma: Positive = 0.12
+    state_gamma: Positive = 0.25
+    alpha: Annotated[float, number("from 0.01, for a stable solution", lambda value: value >= 0.01)] = 0.8
 
     distributed = True  # the first rank does the work, but linking the backbone's files is for all
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         _ = self._view  # making it checks its settings
-        self.require_positive("lexical_gamma", "state_gamma", "alpha")
-        if self.alpha < 0.01:
-            raise WordLabError(f"alpha must be 0.01 or more for a stable solution, not {self.alpha}.")
 
     @property
     def _view(self) -> View:

@@ -20,6 +20,7 @@ from lcp.states.process_inputs import ProcessInputs, prepare_inputs
 from lcp.states.views import View
 from wordlab.core import ranks
 from wordlab.core.atomic import read_json, write_json
+from wordlab.core.checks import Count
 from wordlab.errors import WordLabError
 from wordlab.models.backbone import Backbone
 from wordlab.runs.context import RunContext
@@ -35,12 +36,12 @@ _IN_SENTENCE, _BARE = "in_sentence", "bare"  # a process each: one that knows se
 class GaussianMember(LexicalMember):
     views: Mapping[str, View | None]  # null leaves one out
     language_model: Backbone | None = None
-    steps: int = 40  # of learning the covariance
+    steps: Count = 40  # of learning the covariance
 
     distributed = True  # the first rank does the work, but linking the backbones' files is for all
 
     def __post_init__(self) -> None:
-        self.require_positive("steps", kind=int)
+        super().__post_init__()
         views = self.views.values() if isinstance(self.views, Mapping) else ()
         if not any(views) or not all(isinstance(view, View | None) for view in views):
             raise WordLabError("views must name one view or more, as in +view@member.views.NAME=bert.")

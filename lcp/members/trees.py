@@ -12,6 +12,7 @@ from lcp.members.base import Predict
 from lcp.members.lexical import LexicalMember
 from lcp.regression.arrays import load_parts, save_parts
 from lcp.regression.trees import Trees
+from wordlab.core.checks import Count, Positive
 from wordlab.runs.context import RunContext
 from wordlab.runs.job import Label
 from wordlab.training.settings import Runtime
@@ -21,13 +22,9 @@ _TREES = "trees.npz"
 
 @dataclass(frozen=True)
 class TreesMember(LexicalMember):
-    trees: int = 300
-    depth: int = 5
-    learning_rate: float = 0.03
-
-    def __post_init__(self) -> None:
-        self.require_positive("trees", "depth", kind=int)
-        self.require_positive("learning_rate")
+    trees: Count = 300
+    depth: Count = 5
+    learning_rate: Positive = 0.03
 
     def fit(self, data: RatedWords, context: RunContext, folder: Path) -> dict[str, Any]:
         items = data.splits.train

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import torch
@@ -14,7 +14,8 @@ from torch.nn.functional import layer_norm
 
 from lcp.item import Item
 from lcp.states.cache import OutputCache, cache_outputs
-from lcp.states.spans import SpanBatch, SpanModel, check_window
+from lcp.states.spans import SpanBatch, SpanModel
+from wordlab.core.checks import Checked, Rule, Whole, whole
 from wordlab.errors import WordLabError
 from wordlab.models.backbone import Backbone
 from wordlab.models.saving import FreshModel
@@ -22,6 +23,10 @@ from wordlab.models.text_model import Example
 from wordlab.training.settings import Runtime
 
 _MAX_LENGTH = 128
+_LAYERS = Rule(
+    "a list of whole numbers from 1, such as [4,6]",
+    lambda value: isinstance(value, list | tuple) and bool(value) and all(map(whole(1).holds, value)),
+)
 
 
 class StateReader(SpanModel):
@@ -57,22 +62,19 @@ class StateReader(SpanModel):
 
 
 @dataclass(frozen=True)
-class View:
+class View(Checked):
     """The mean states of a frozen transformer's layers, for the target alone or among its neighbours."""
 
     backbone: Backbone
-    layers: Sequence[int]  # from 1; their states are averaged
-    window: int = 0  # words on each side of the target
+    layers: Annotated[Sequence[int], _LAYERS]  # from 1; their states are averaged
+    window: Whole = 0  # words on each side of the target
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if not isinstance(self.backbone, Backbone):
             raise WordLabError(
                 f"{self.backbone} is not a backbone. Set its backbone.name to a hub id or a folder."
             )
-        check_window(self.window)
-        listed = self.layers if isinstance(self.layers, list | tuple) else ()
-        if not listed or not all(isinstance(layer, int) and layer >= 1 for layer in listed):
-            raise WordLabError(f"layers must list whole numbers from 1, such as [4,6], not {self.layers}.")
 
     def check(self) -> None:
         depth = self.backbone.config.num_hidden_layers

@@ -120,6 +120,22 @@ def test_what_frozen_states_cannot_do_is_refused(tiny_backbone, monkeypatch):
         StateReader(Backbone(str(tiny_backbone("mpnet"))), [1], 0)
 
 
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("member=frozen member.alpha=0.001", "alpha must be a number from 0.01"),
+        ("member=frozen member.state_gamma=inf", "state_gamma must be a number above 0"),
+        ("member=frozen member.window=-1", "window must be a whole number from 0"),
+        ("member=frozen member.layers=[]", "layers must be a list"),
+        ("member=trees norms=maybe", "norms must be true or false"),
+        ("member=random_forest member.trees=2.5", "trees must be a whole number from 1"),
+    ],
+)
+def test_a_setting_out_of_range_is_named(words, message):
+    with pytest.raises(WordLabError, match=message):
+        job_of("data=sample", *words.split())
+
+
 def test_a_member_with_no_window_is_blind_to_the_sentence(tmp_path, tiny_backbone):
     folder = run(
         tmp_path, "data=sample", "member=frozen", "member.layers=[1,2]", f"backbone.name={tiny_backbone()}"
