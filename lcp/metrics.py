@@ -1,7 +1,6 @@
 """SemEval-2021's five measures. One that is undefined, such as a constant's correlation, is None."""
 
 import math
-import warnings
 from collections.abc import Mapping, Sequence
 from statistics import NormalDist, fmean
 from typing import Any
@@ -12,7 +11,7 @@ from torch import Tensor
 from torchmetrics import functional
 
 from lcp.item import is_multiword
-from wordlab.report.bootstrap import FEWEST_CLUSTERS, resampled_pearsons
+from wordlab.report.correlation import FEWEST_CLUSTERS, pearson, resampled_pearsons
 
 MEASURES = ("pearson", "spearman", "mae", "mse", "r2")
 
@@ -21,28 +20,25 @@ _RESAMPLES = 2000
 
 def regression_metrics(predictions: Tensor, labels: Tensor) -> dict[str, float | None]:
     predictions, labels = predictions.double(), labels.double()
-    labels_vary = bool(labels.max() > labels.min())
-    both_vary = labels_vary and bool(predictions.max() > predictions.min())
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", message="The variance of predictions or target")
-        values = {
-            "pearson": functional.pearson_corrcoef(predictions, labels) if both_vary else math.nan,
-            "spearman": functional.spearman_corrcoef(predictions, labels) if both_vary else math.nan,
-            "mae": functional.mean_absolute_error(predictions, labels),
-            "mse": functional.mean_squared_error(predictions, labels),
-            "r2": _r2(predictions, labels) if labels_vary else math.nan,
-        }
-    return {name: float(value) if math.isfinite(value) else None for name, value in values.items()}
+    correlation = pearson(labels.tolist(), predictions.tolist())
+    values = {
+        "spearman": math.nan if correlation is None else functional.spearman_corrcoef(predictions, labels),
+        "mae": functional.mean_absolute_error(predictions, labels),
+        "mse": functional.mean_squared_error(predictions, labels),
+        "r2": _r2(predictions, labels) if labels.max() > labels.min() else math.nan,
+    }
+    others = {name: float(value) if math.isfinite(value) else None for name, value in values.items()}
+    return {"pearson": correlation, **others}
 
 
-def pearson_interval(pearson: float | None, count: int) -> list[float] | None:
-    """The 95% interval by Fisher's transformation, which takes the rows to be independent."""
-    if pearson is None or count <= 3:
+def fisher_interval(correlation: float | None, count: int) -> list[float] | None:
+    """Pearson's 95% interval by Fisher's transformation, which takes the rows to be independent."""
+    if correlation is None or count <= 3:
         return None
-    if abs(pearson) >= 1:
-        return [pearson, pearson]
+    if abs(correlation) >= 1:
+        return [correlation, correlation]
     margin = NormalDist().inv_cdf(0.975) / math.sqrt(count - 3)
-    return [math.tanh(math.atanh(pearson) + side * margin) for side in (-1, 1)]
+    return [math.tanh(math.atanh(correlation) + side * margin) for side in (-1, 1)]
 
 
 def evaluate(rows: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
@@ -67,10 +63,10 @@ def bootstrap_interval(rows: Sequence[Mapping[str, Any]]) -> list[float] | None:
     """Pearson's 95% interval, from resampling whole targets: the rows of one are not independent."""
     targets = [row["token"].casefold() for row in rows]
     labels, predictions = ([row[name] for row in rows] for name in ("complexity", "prediction"))
-    if len(set(targets)) < FEWEST_CLUSTERS or not (np.ptp(labels) and np.ptp(predictions)):
+    if len(set(targets)) < FEWEST_CLUSTERS or pearson(labels, predictions) is None:
         return None
     pearsons = resampled_pearsons(labels, [predictions], targets, _RESAMPLES)
-    return np.nanpercentile(pearsons.clip(-1, 1), [2.5, 97.5]).tolist()
+    return np.nanpercentile(pearsons, [2.5, 97.5]).tolist()
 
 
 def column(rows: Sequence[Mapping[str, Any]], name: str) -> Tensor:
@@ -88,12 +84,16 @@ def _measure(rows: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     return {
         "count": len(rows),
         **metrics,
-        "pearson_interval": pearson_interval(metrics["pearson"], len(rows)),
+        **_interval("fisher", fisher_interval(metrics["pearson"], len(rows))),
     }
 
 
+def _interval(kind: str, ends: list[float] | None) -> dict[str, Any]:
+    return {"pearson_interval": ends, "pearson_interval_kind": kind}
+
+
 def _measure_closely(rows: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-    metrics = _measure(rows) | {"pearson_interval": bootstrap_interval(rows)}
+    metrics = _measure(rows) | _interval("bootstrap", bootstrap_interval(rows))
     if "low" in rows[0]:
         metrics["coverage"] = fmean(row["low"] <= row["complexity"] <= row["high"] for row in rows)
         metrics["width"] = fmean(row["high"] - row["low"] for row in rows)

@@ -1,10 +1,11 @@
 """How well predictions agree with a file's labels, without importing torch."""
 
 from collections.abc import Sequence
-from statistics import correlation, fmean
+from statistics import fmean
 
 from lcp.item import Item
 from lcp.predictor import Estimate
+from wordlab.report.correlation import pearson
 
 
 def describe_agreement(items: Sequence[Item], estimates: Sequence[Estimate]) -> list[str]:
@@ -21,13 +22,12 @@ def describe_agreement(items: Sequence[Item], estimates: Sequence[Estimate]) -> 
         ]
         if not pairs:
             continue
-        labels, scores = [label for label, _ in pairs], [estimate.prediction for _, estimate in pairs]
-        both_vary = len(set(labels)) > 1 and len(set(scores)) > 1
-        pearson = f"{correlation(labels, scores):.4f}" if both_vary else "undefined"
+        correlation = pearson([label for label, _ in pairs], [estimate.prediction for _, estimate in pairs])
+        shown = "undefined" if correlation is None else f"{correlation:.4f}"
         error = fmean(abs(label - estimate.prediction) for label, estimate in pairs)
         held = [
             low <= label <= high for label, (_, low, high) in pairs if low is not None and high is not None
         ]
         coverage = f", {fmean(held):.1%} within their intervals" if held else ""
-        lines.append(f"{kind} ({len(pairs):,} labelled): Pearson {pearson}, MAE {error:.4f}{coverage}")
+        lines.append(f"{kind} ({len(pairs):,} labelled): Pearson {shown}, MAE {error:.4f}{coverage}")
     return lines

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn import metrics as sklearn_metrics
 
-from lcp.metrics import bootstrap_interval, evaluate, regression_metrics
+from lcp.metrics import bootstrap_interval, evaluate, evaluate_closely, regression_metrics
 
 GRADES = st.integers(0, 20).map(lambda grade: grade / 20)  # coarse, so that there are ties
 
@@ -49,6 +49,21 @@ def test_what_is_undefined_is_none():
     assert [constant[name] for name in ("pearson", "spearman", "pearson_interval")] == [None] * 3
     lone = evaluate(rows_of([0.3], [0.5]))
     assert (lone["pearson"], lone["r2"], lone["mae"]) == (None, None, pytest.approx(0.2))
+
+
+def test_predictions_that_are_not_numbers_have_no_measures():
+    assert set(regression_metrics(torch.tensor([0.1, torch.nan, 0.3]), torch.arange(3)).values()) == {None}
+
+
+def test_each_interval_says_its_kind():
+    labels = np.random.default_rng(0).random(40)
+    rows = [row | {"token": f"w{n}"} for n, row in enumerate(rows_of(labels**3, labels, "bible"))]
+    fisher = pytest.approx(list(stats.pearsonr(labels**3, labels).confidence_interval()))
+    close = evaluate_closely(rows)
+    for part in (evaluate(rows), close["by_corpus"]["bible"]):
+        assert part["pearson_interval_kind"] == "fisher" and part["pearson_interval"] == fisher
+    for part in (close, close["by_subtask"]["single"]):
+        assert part["pearson_interval_kind"] == "bootstrap" and part["pearson_interval"] != fisher
 
 
 def test_by_corpus():

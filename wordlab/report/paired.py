@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordlab.errors import WordLabError
-from wordlab.report.bootstrap import FEWEST_CLUSTERS, resampled_pearsons
+from wordlab.report.correlation import FEWEST_CLUSTERS, pearson, resampled_pearsons
 
 RESAMPLES = 10_000
 
@@ -35,7 +35,8 @@ def pearson_bootstrap(
     labels: Sequence[float], first: Sequence[float], second: Sequence[float], clusters: Sequence[str]
 ) -> Paired:
     """Both models get each sample."""
-    if not np.ptp([labels, first, second], axis=1).all():
+    one, other = pearson(labels, first), pearson(labels, second)
+    if one is None or other is None:
         raise WordLabError("Pearson is undefined where all labels or all of a run's predictions are equal.")
     gains = np.diff(resampled_pearsons(labels, [first, second], clusters, RESAMPLES))[:, 0]
     gains = gains[np.isfinite(gains)]
@@ -45,5 +46,4 @@ def pearson_bootstrap(
     rarer_side = min(np.count_nonzero(gains <= 0), np.count_nonzero(gains >= 0))
     p_value = min(1.0, 2 * (int(rarer_side) + 1) / (len(gains) + 1))
     evidence = "95% interval of the gain: {:+.4f} to {:+.4f}".format(*np.percentile(gains, [2.5, 97.5]))
-    one, other = np.corrcoef([labels, first, second])[0, 1:].tolist()
     return Paired(one, other, p_value, evidence)
