@@ -58,7 +58,7 @@ def _build(arguments: argparse.Namespace) -> int:
     views = Featurizer(lexicon)(asked).reshape(2, len(items), -1)
     labels = np.array([item.complexity for item in items])
     tell(f"Fitting on {len(items):,} items")
-    held_out = cross_validate(views, labels, [item.token for item in items]).ravel()
+    held_out = cross_validate(views, labels, items).ravel()
     kinds, no_disagreement = kinds_of(asked), np.zeros(len(asked))
     margins = Margins.fit(held_out, no_disagreement, np.tile(labels, 2), kinds, COVERAGE)
     LexicalModel(lexicon, fit(views[0], labels), margins).save(arguments.output)

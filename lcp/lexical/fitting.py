@@ -1,13 +1,16 @@
 """Fitting the shipped model's regressor with scikit-learn, and cross-validating it."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import Ridge
-from sklearn.model_selection import GroupKFold
 
+from lcp.item import Item
 from lcp.lexical.regressor import Bounds, Regressor
 from lcp.regression.kernel import Kernel
 from lcp.regression.trees import Trees
+from lcp.splitting import deal_folds
 
 SEED = 0
 FOLDS = 5
@@ -24,14 +27,15 @@ def fit(features: np.ndarray, labels: np.ndarray) -> Regressor:
     return Regressor(bounds, trees, export_kernel(gaussians, ridge))
 
 
-def cross_validate(views: np.ndarray, labels: np.ndarray, targets: list[str]) -> np.ndarray:
+def cross_validate(views: np.ndarray, labels: np.ndarray, items: Sequence[Item]) -> np.ndarray:
     """Predict each item with a regressor that never saw its target, as on CompLex's test set.
 
     `views` is [views, items, features]. The first view is learnt from, and all are predicted.
     """
-    predictions = np.empty(views.shape[:2])
-    for seen, unseen in GroupKFold(FOLDS).split(labels, groups=[target.lower() for target in targets]):
-        regressor = fit(views[0, seen], labels[seen])
+    predictions, folds = np.empty(views.shape[:2]), deal_folds(items, FOLDS, SEED)
+    for fold in np.unique(folds):
+        unseen = folds == fold
+        regressor = fit(views[0, ~unseen], labels[~unseen])
         predictions[:, unseen] = [regressor.predict(view[unseen]) for view in views]
     return predictions
 

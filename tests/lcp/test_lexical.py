@@ -83,7 +83,8 @@ def test_cross_validation_never_shows_a_fold_its_own_targets(monkeypatch):
     monkeypatch.setattr(fitting, "fit", remember)
     targets = list("abcdefgABCDEFG")
     features = np.array([[ord(target.lower())] for target in targets])
-    assert not fitting.cross_validate(features[None], np.zeros(14), targets).any()
+    items = [make_item("", target) for target in targets]
+    assert not fitting.cross_validate(features[None], np.zeros(14), items).any()
 
 
 def test_word_lists_are_read_by_spelling_and_sense(tmp_path):
