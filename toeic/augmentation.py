@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from toeic.augment import Corpus, ExamStrategy, Strategy, generate
+from toeic.augment import Corpus, Strategy, generate
 from toeic.augment.generator import held_out_sentences
 from toeic.datamodule import ToeicDataModule
 from toeic.question import Question
@@ -22,7 +22,7 @@ class Augmented(NamedTuple):
 @dataclass(frozen=True)
 class Generated:
     corpus: Corpus
-    strategy: Strategy | ExamStrategy
+    strategy: Strategy
     size: int
 
     @property
@@ -30,12 +30,8 @@ class Generated:
         return self.strategy.name
 
     def promised(self, data: ToeicDataModule, seed: int) -> int | None:
-        """The size, roughly checked, if making the questions takes a model: a dry run loads none."""
-        if not isinstance(self.strategy, ExamStrategy):
-            return None
         tagged = self.corpus.tagged()
-        self.strategy.drafter(tagged, held_out_sentences(tagged, data.held_out), self.size, seed)
-        return self.size
+        return self.strategy.promised(tagged, held_out_sentences(tagged, data.held_out), self.size, seed)
 
     def questions(self, data: ToeicDataModule, seed: int) -> Augmented:
         questions = generate(self.corpus, self.strategy, self.size, seed, data.held_out)

@@ -1,131 +1,34 @@
-"""Choosing the sentences, blanks and options of a set. A `Strategy` gets its guarantees from here."""
+"""Making a set of questions with any strategy, from the sentences that are not held out."""
 
-from collections.abc import Iterator, Sequence
-from itertools import count
+from collections.abc import Sequence
+from typing import Annotated
 
 import numpy as np
 
-from toeic.augment.augmented_set import DRAW, AugmentedSet, count_sentences, too_few
-from toeic.augment.chance import Chance
+from toeic.augment.augmented_set import AugmentedSet
 from toeic.augment.corpus import Corpus
-from toeic.augment.exam import ExamStrategy
-from toeic.augment.pools import OPTIONS, Pools
 from toeic.augment.sentences import SENTENCE_BREAK
 from toeic.augment.strategies import Strategy
-from toeic.augment.tagged import TaggedCorpus, key_of, offsets
+from toeic.augment.tagged import TaggedCorpus, key_of
 from toeic.question import Question, bare
-from wordlab.errors import WordLabError
+from wordlab.core.checks import Rule, check_settings
 
-_SENTENCES_AT_ONCE = 50_000
 _LONGEST_RUN = 6  # of pieces of a held-out text that are tried as one sentence
+# Unlike `Whole`, it takes 1e5 and NumPy's integers.
+_SIZE = Rule("a whole number, 0 or more", lambda size: size >= 0 and size % 1 == 0)
 
 
 def generate(
-    corpus: Corpus, strategy: Strategy | ExamStrategy, size: int, seed: int, held_out: Sequence[Question] = ()
+    corpus: Corpus,
+    strategy: Strategy,
+    size: Annotated[int, _SIZE, "The number of questions"],
+    seed: int,
+    held_out: Sequence[Question] = (),
 ) -> AugmentedSet:
     """Make `size` questions, none of them from a sentence of the `held_out` questions."""
-    if size < 0 or size != int(size):
-        raise WordLabError(f"The number of questions must be a whole number, 0 or more, not {size}.")
-    size = int(size)
+    check_settings(generate, {"size": size})
     tagged = corpus.tagged()
-    barred = held_out_sentences(tagged, held_out)
-    if isinstance(strategy, ExamStrategy):
-        return strategy.questions(tagged, barred, size, seed)
-    parts = [_Part(tagged, part, Chance(f"{seed} {turn}")) for turn, part in enumerate(strategy.parts())]
-    if len(parts) == 2:
-        parts[0].share_with(parts[1])
-    supplies = [np.where(barred, 0, part.blanks_by_sentence()) for part in parts]
-
-    most = min(int(supply.sum()) * len(parts) + turn for turn, supply in enumerate(supplies))
-    if size > most:
-        raise too_few(strategy.name, most, size)
-    draws = np.empty(size, DRAW)
-    for turn, queue in enumerate(_queues(supplies, Chance(str(seed)))):
-        parts[turn].fill(draws[turn :: len(parts)], queue, supplies[turn])
-    return AugmentedSet(
-        tagged,
-        draws,
-        strategies=[part.name for part in strategy.parts()],
-        sentence_counts=count_sentences(tagged, int(np.count_nonzero(sum(supplies))), barred),
-    )
-
-
-class _Part:
-    """One strategy's share of a set. It makes at most one question from each blank."""
-
-    def __init__(self, corpus: TaggedCorpus, strategy: Strategy, chance: Chance) -> None:
-        self._corpus = corpus
-        self._chance = chance
-        self._pools = Pools(corpus, strategy)
-        self._usable = np.stack([self._pools.usable] * 2)  # by entry, for even and for odd blanks
-
-    def share_with(self, other: "_Part") -> None:
-        """Where the two could make the same question, give each every second blank."""
-        shared = self._pools.overlap(other._pools)
-        self._usable[0, shared] = other._usable[1, shared] = False
-
-    def blanks_by_sentence(self) -> np.ndarray:
-        counts = np.zeros(len(self._corpus), dtype=np.int32)
-        for batch in _slices(len(counts)):
-            sentences = np.arange(batch.start, batch.stop)
-            counts[batch] = np.bincount(self._usable_blanks(sentences)[1], minlength=len(sentences))
-        return counts
-
-    def fill(self, draws: np.ndarray, queue: np.ndarray, supply: np.ndarray) -> None:
-        """Go round the `queue` of sentences, taking a new blank from each that has one left."""
-        filled = 0
-        for lap in count():
-            queue = queue[supply[queue] > lap][: len(draws) - filled]
-            if not len(queue):
-                break
-            draws["sentence"][filled : filled + len(queue)] = queue
-            filled += len(queue)
-
-        # Sorted by sentence, a sentence's blanks need shuffling only once for all its laps.
-        by_sentence = np.argsort(draws["sentence"], kind="stable")
-        sentences, uses = np.unique(draws["sentence"], return_counts=True)
-        firsts = offsets(uses)
-        for batch in _slices(len(sentences)):
-            places = by_sentence[firsts[batch.start] : firsts[batch.stop]]
-            blanks = self._choose_blanks(sentences[batch], uses[batch])
-            draws["start"][places] = self._corpus.starts[blanks]
-            draws["options"][places], draws["answer"][places] = self._choose_options(blanks)
-
-    def _usable_blanks(self, sentences: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        blanks, owners = self._corpus.blanks_of(sentences)
-        usable = self._usable[blanks & 1, self._corpus.entries[blanks]]
-        return blanks[usable], owners[usable]
-
-    def _choose_blanks(self, sentences: np.ndarray, uses: np.ndarray) -> np.ndarray:
-        blanks, owners = self._usable_blanks(sentences)
-        shuffled = blanks[
-            np.argsort(owners << 40 | self._chance.below(2**40, "blank", blanks), kind="stable")
-        ]
-        laps = np.arange(len(blanks)) - offsets(np.bincount(owners))[owners]
-        return shuffled[laps < uses[owners]]
-
-    def _choose_options(self, blanks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        right = self._corpus.entries[blanks]
-        options = np.column_stack([right, self._pools.wrong_options(right, blanks, self._chance)])
-        answers = self._chance.below(OPTIONS, "answer", blanks)
-        rotation = (np.arange(OPTIONS) - answers[:, None]) % OPTIONS
-        return np.take_along_axis(options, rotation, axis=1), answers
-
-
-def _queues(supplies: list[np.ndarray], chance: Chance) -> list[np.ndarray]:
-    """The order in which each part goes through its sentences.
-
-    Two parts start on different halves of the corpus, so that together they use it all before any reuse.
-    """
-    order = chance.shuffled("order", np.flatnonzero(sum(supplies)))
-    if len(supplies) == 1:
-        return [order]
-    suits_first, suits_second = (supply[order] > 0 for supply in supplies)
-    first_half = ~suits_second
-    missing = (len(order) + 1) // 2 - np.count_nonzero(first_half)
-    either = chance.shuffled("half", np.flatnonzero(suits_first & suits_second))
-    first_half[either[: max(missing, 0)]] = True
-    return [np.concatenate([order[half], order[~half]]) for half in (first_half, ~first_half)]
+    return strategy.questions(tagged, held_out_sentences(tagged, held_out), int(size), seed)
 
 
 def held_out_sentences(corpus: TaggedCorpus, questions: Sequence[Question]) -> np.ndarray:
@@ -139,8 +42,3 @@ def held_out_sentences(corpus: TaggedCorpus, questions: Sequence[Question]) -> n
             for first in range(len(pieces)):
                 texts.update("".join(pieces[first : first + run + 1]) for run in range(_LONGEST_RUN))
     return np.isin(corpus.sentence_keys, np.frombuffer(b"".join(map(key_of, texts)), np.uint64))
-
-
-def _slices(length: int) -> Iterator[slice]:
-    for start in range(0, length, _SENTENCES_AT_ONCE):
-        yield slice(start, min(start + _SENTENCES_AT_ONCE, length))

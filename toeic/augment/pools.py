@@ -1,21 +1,30 @@
 """The words that a strategy lets stand together as options."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
+from typing import ClassVar, Protocol
 
 import numpy as np
 
 from toeic.augment.chance import Chance
-from toeic.augment.strategies import Strategy
 from toeic.augment.tagged import TaggedCorpus, offsets
+from toeic.augment.words import Word
 from wordlab.errors import WordLabError
 
 OPTIONS = 4
 
 
+class Grouping(Protocol):
+    """What the pools need of a strategy."""
+
+    name: ClassVar[str]
+
+    def groups(self, word: Word) -> Iterable[Hashable]: ...
+
+
 class Pools:
     """A pool is the words of one shape in one of the strategy's groups, if there are four or more."""
 
-    def __init__(self, corpus: TaggedCorpus, strategy: Strategy) -> None:
+    def __init__(self, corpus: TaggedCorpus, strategy: Grouping) -> None:
         pool_ids: dict[Hashable, int] = {}
         word_ids: dict[str, int] = {}
         words, member_entries, member_pools = [], [], []

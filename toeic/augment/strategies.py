@@ -4,6 +4,11 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import ClassVar
 
+import numpy as np
+
+from toeic.augment.augmented_set import AugmentedSet
+from toeic.augment.drawing import draw_questions
+from toeic.augment.tagged import TaggedCorpus
 from toeic.augment.words import PROPER_NOUN_TAGS, Word
 
 
@@ -11,7 +16,7 @@ from toeic.augment.words import PROPER_NOUN_TAGS, Word
 class Strategy:
     """Sorts words into groups. A question's four options come from one group.
 
-    A new strategy sets `name` and implements `groups`. The generator does the rest, guarantees included.
+    A new strategy sets `name` and implements `groups`. `questions` does the rest, guarantees included.
     """
 
     name: ClassVar[str] = "custom"
@@ -23,6 +28,14 @@ class Strategy:
     def parts(self) -> tuple["Strategy"] | tuple["Strategy", "Strategy"]:
         """The strategies that take turns to make the questions."""
         return (self,)
+
+    def questions(self, corpus: TaggedCorpus, barred: np.ndarray, size: int, seed: int) -> AugmentedSet:
+        """`size` questions, none from a sentence that `barred` marks."""
+        return draw_questions(self.name, self.parts(), corpus, barred, size, seed)
+
+    def promised(self, corpus: TaggedCorpus, barred: np.ndarray, size: int, seed: int) -> int | None:
+        """The size, roughly checked, if making the questions takes a model: a dry run loads none."""
+        return None
 
 
 @dataclass(frozen=True)
@@ -69,6 +82,7 @@ class MixedStrategy(Strategy):
         return PosStrategy(), LemmaStrategy()
 
 
+# The paper's, which need no model.
 STRATEGIES: dict[str, type[Strategy]] = {
     strategy.name: strategy for strategy in (RandomStrategy, PosStrategy, LemmaStrategy, MixedStrategy)
 }

@@ -2,14 +2,18 @@
 
 import argparse
 import sys
+from dataclasses import replace
 from pathlib import Path
+from typing import Annotated
 
-from toeic.augment import STRATEGIES, Corpus, ExamStrategy, Strategy, generate
+from toeic.augment import STRATEGIES, AugmentedSet, Corpus, ExamStrategy, Strategy, generate
 from toeic.question import Question
+from wordlab.core.checks import check_settings, whole
 from wordlab.errors import WordLabError
 from wordlab.models.backbone import Backbone
 
 _COLUMNS = ("id", "question", "options", "answer", "strategy")
+_STRATEGIES = STRATEGIES | {ExamStrategy.name: ExamStrategy}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--strategy",
-        choices=[*STRATEGIES, ExamStrategy.name],
+        choices=list(_STRATEGIES),
         default="mixed",
         help="how wrong options are chosen (default: mixed)",
     )
@@ -50,27 +54,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from wordlab.io.output import check_output, write_rows
 
-    if arguments.size < 1:
-        raise WordLabError(f"--size must be 1 or more, not {arguments.size}.")
+    check_settings(_questions, vars(arguments))
     strategy = _strategy(arguments.strategy, arguments.backbone)
     inputs = [Path(source).expanduser() for source in arguments.corpus]
     check_output(arguments.output, inputs + arguments.exclude)
-    held_out = [question for path in arguments.exclude for question in _every_question(path)]
-    corpus = Corpus(arguments.corpus, arguments.column)
-    questions = generate(corpus, strategy, arguments.size, arguments.seed, held_out)
+    questions = _questions(arguments, strategy, arguments.size)
     write_rows(arguments.output, questions.rows(), _COLUMNS)
     print(f"Wrote {len(questions):,} questions to {arguments.output}.", questions.summary(), file=sys.stderr)
     return 0
 
 
-def _strategy(name: str, backbone: str | None) -> Strategy | ExamStrategy:
-    if name == ExamStrategy.name:
-        return ExamStrategy(Backbone(backbone)) if backbone else ExamStrategy()
-    if backbone:
+def _questions(
+    arguments: argparse.Namespace, strategy: Strategy, size: Annotated[int, whole(1), "--size"]
+) -> AugmentedSet:
+    held_out = [question for path in arguments.exclude for question in _every_question(path)]
+    return generate(Corpus(arguments.corpus, arguments.column), strategy, size, arguments.seed, held_out)
+
+
+def _strategy(name: str, backbone: str | None) -> Strategy:
+    strategy = _STRATEGIES[name]()
+    if backbone and not hasattr(strategy, "backbone"):
         raise WordLabError(
             f"The {name} strategy uses no model. Leave out --backbone, or add --strategy exam."
         )
-    return STRATEGIES[name]()
+    return replace(strategy, backbone=Backbone(backbone)) if backbone else strategy  # type: ignore[call-arg]
 
 
 def _every_question(path: Path) -> list[Question]:

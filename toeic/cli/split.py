@@ -2,15 +2,17 @@
 
 import argparse
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from toeic.question import GAP, Question
+from wordlab.core.checks import check_settings, number
 from wordlab.errors import WordLabError
 from wordlab.io.command import report_problems, tell
 from wordlab.io.output import check_output, write_rows
 
 _PARTS = ("test", "validation", "train")
 _COLUMNS = ("id", "question", "options", "answer")
+_Share = Annotated[float, number("between 0 and 0.5", lambda share: 0 < share < 0.5), "--share"]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,10 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from toeic.reading import read_questions
-    from toeic.reading.repeats import seeded_split
 
-    if not 0 < arguments.share < 0.5:
-        raise WordLabError(f"--share must lie between 0 and 0.5, not {arguments.share}.")
+    check_settings(_divide, vars(arguments))
     outputs = [arguments.output / f"{part}.jsonl" for part in _PARTS]
     for output in outputs:
         check_output(output, [arguments.source])
@@ -39,7 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
             f"{arguments.source} has passages with several blanks, which cannot be written as single "
             "questions. A run splits such a file itself, with data.path=FILE."
         )
-    parts = seeded_split(reading.records, [arguments.share] * 2, arguments.seed)
+    parts = _divide(reading.records, arguments.share, arguments.seed)
     if not all(parts):
         report_problems(reading)
         raise WordLabError(f"{arguments.source} has too few distinct questions to fill three parts.")
@@ -47,6 +47,12 @@ def run(arguments: argparse.Namespace) -> int:
         write_rows(output, map(_row, part), _COLUMNS)
         tell(f"Wrote {len(part):,} questions to {output}.")
     return report_problems(reading)
+
+
+def _divide(questions: list[Question], share: _Share, seed: int) -> list[list[Question]]:
+    from toeic.reading.repeats import seeded_split
+
+    return seeded_split(questions, [share] * 2, seed)
 
 
 def _row(question: Question) -> dict[str, Any]:

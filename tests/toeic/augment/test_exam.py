@@ -17,7 +17,7 @@ from tests.toeic.augment.corpora import corpus_of, sentence_of, uses
 from toeic.augment import Corpus, ExamStrategy, generate
 from toeic.augment.exam import strategy as strategy_module
 from toeic.augment.exam.drafts import Draft, Drafter
-from toeic.augment.exam.judge import Judge
+from toeic.augment.exam.scorer import OptionScorer
 from toeic.augmentation import Generated
 from toeic.cli import augment as command
 from toeic.datamodule import ToeicDataModule
@@ -43,14 +43,14 @@ def exam(tiny_backbone):
 
 @pytest.fixture(scope="module")
 def questions(exam):
-    """Judged by a stand-in, for which the answer scores 0 and a rival what `verdict` says."""
+    """Scored by a stand-in, for which the answer scores 0 and a rival what `verdict` says."""
 
     def make(size, seed=0, held_out=(), corpus=SAMPLE, verdict=lambda rival: -9, **changes):
         def scores(self, drafts):
             return [np.array([0, *map(verdict, draft.rivals)]) for draft in drafts]
 
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(Judge, "scores", scores)
+            patch.setattr(OptionScorer, "scores", scores)
             return generate(corpus, replace(exam, **changes), size, seed, held_out)
 
     return make
@@ -134,9 +134,9 @@ def test_the_hardest_of_the_clearly_wrong_rivals_stay(exam, monkeypatch):
         Draft("family", 0, "", "", name, list("abcde"[: len(row) - 1])) for name, row in verdicts.items()
     ]
     monkeypatch.setattr(
-        Judge, "scores", lambda self, block: [np.array(verdicts[one.answer]) for one in block]
+        OptionScorer, "scores", lambda self, block: [np.array(verdicts[one.answer]) for one in block]
     )
-    assert [(one.answer, one.rivals) for one in exam._judged(iter(drafts))] == [("kept", ["c", "d", "e"])]
+    assert [(one.answer, one.rivals) for one in exam._checked(iter(drafts))] == [("kept", ["c", "d", "e"])]
 
 
 def test_held_out_sentences_give_no_question(questions):
@@ -162,12 +162,12 @@ def test_a_corpus_that_cannot_fill_the_set_names_the_most_it_gives(questions, sm
         questions(most + 1, corpus=small_corpus)
 
 
-def test_the_judge_gives_the_mask_heads_scores_and_keeps_them(exam, monkeypatch):
+def test_the_scorer_gives_the_mask_heads_scores_and_keeps_them(exam, monkeypatch):
     from toeic.heads import MaskHead
     from wordlab.models.scoring import score
 
     drafts = Random(0).sample(drafts_of(SAMPLE), 25)
-    scores = Judge(exam.backbone).scores(drafts)
+    scores = OptionScorer(exam.backbone).scores(drafts)
     alone = [
         Question("", draft.before, draft.after, (option,))
         for draft in drafts
@@ -178,12 +178,12 @@ def test_the_judge_gives_the_mask_heads_scores_and_keeps_them(exam, monkeypatch)
         score(MaskHead(exam.backbone, length_bonus=0), alone)[:, 0].numpy(), abs=0.1
     )
 
-    monkeypatch.delattr(Judge, "_head")
-    assert np.array_equal(np.concatenate(Judge(exam.backbone).scores(drafts)), np.concatenate(scores))
+    monkeypatch.delattr(OptionScorer, "_head")
+    assert np.array_equal(np.concatenate(OptionScorer(exam.backbone).scores(drafts)), np.concatenate(scores))
 
 
 def test_a_runs_questions_are_counted_without_scoring(exam, monkeypatch):
-    monkeypatch.delattr(Judge, "scores")
+    monkeypatch.delattr(OptionScorer, "scores")
     data = ToeicDataModule(bank="sample")
     assert Generated(SAMPLE, exam, 50).promised(data, seed=0) == 50
     with pytest.raises(WordLabError, match="at most"):

@@ -11,11 +11,13 @@ import numpy as np
 
 from toeic.augment.augmented_set import ListedSet, count_sentences, too_few
 from toeic.augment.exam.drafts import Draft, Drafter
-from toeic.augment.exam.judge import Judge
+from toeic.augment.exam.scorer import OptionScorer
 from toeic.augment.exam.vocabulary import Vocabulary
 from toeic.augment.pools import OPTIONS
+from toeic.augment.strategies import Strategy
 from toeic.augment.tagged import TaggedCorpus
 from toeic.question import Question
+from wordlab.core.checks import Checked, NotNegative
 from wordlab.errors import WordLabError
 from wordlab.models.backbone import Backbone
 
@@ -24,19 +26,19 @@ _MOST_BY_FREQUENCY = 1 / 3  # of a type's questions may have the commonest optio
 
 
 @dataclass(frozen=True)
-class ExamStrategy:
+class ExamStrategy(Strategy, Checked):
     """Drafts questions of an exam's types, and keeps the wrong options that are hard but clearly wrong."""
 
     backbone: Backbone = Backbone("distilbert/distilroberta-base")  # noqa: RUF009
-    margin: float = 5  # by which the answer's log-probability must exceed a wrong option's
+    margin: NotNegative = 5  # by which the answer's log-probability must exceed a wrong option's
 
     name: ClassVar[str] = "exam"
 
-    def __post_init__(self) -> None:
-        if not isinstance(self.margin, int | float) or not 0 <= self.margin < np.inf:
-            raise WordLabError(f"The exam strategy's margin must be a number from 0, not {self.margin}.")
+    def promised(self, corpus: TaggedCorpus, barred: np.ndarray, size: int, seed: int) -> int:
+        self._drafter(corpus, barred, size, seed)
+        return size
 
-    def drafter(self, corpus: TaggedCorpus, barred: np.ndarray, size: int, seed: int) -> Drafter:
+    def _drafter(self, corpus: TaggedCorpus, barred: np.ndarray, size: int, seed: int) -> Drafter:
         """The drafts for a set. What can be refused without the backbone's weights is refused here."""
         self.backbone.check_masked_lm()
         drafter = Drafter(corpus, np.flatnonzero(~barred), seed)
@@ -53,8 +55,8 @@ class ExamStrategy:
     def questions(self, corpus: TaggedCorpus, barred: np.ndarray, size: int, seed: int) -> ListedSet:
         from tqdm import tqdm
 
-        drafter = self.drafter(corpus, barred, size, seed)
-        kept = islice(_not_solved_by_frequency(self._judged(iter(drafter)), drafter.vocabulary), size)
+        drafter = self._drafter(corpus, barred, size, seed)
+        kept = islice(_not_solved_by_frequency(self._checked(iter(drafter)), drafter.vocabulary), size)
         drafts = list(tqdm(kept, "Checking the options", size, unit=" questions", delay=2, leave=False))
         if len(drafts) < size:
             raise too_few(self.name, len(drafts), size)
@@ -67,11 +69,11 @@ class ExamStrategy:
             too_short=drafter.too_short,
         )
 
-    def _judged(self, drafts: Iterator[Draft]) -> Iterator[Draft]:
+    def _checked(self, drafts: Iterator[Draft]) -> Iterator[Draft]:
         """The drafts with three rivals left: the likeliest of those that are well behind the answer."""
-        judge = Judge(self.backbone)
+        scorer = OptionScorer(self.backbone)
         while block := list(islice(drafts, _BLOCK)):
-            for draft, scores in zip(block, judge.scores(block), strict=True):
+            for draft, scores in zip(block, scorer.scores(block), strict=True):
                 leads = sorted(zip((scores[0] - scores[1:]).tolist(), draft.rivals, strict=True))
                 wrong = [rival for lead, rival in leads if lead >= self.margin]
                 # If a rival beats the answer, the sentence leaves the blank open, and others may fit too.

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _DRAFTS_AT_ONCE = {"cpu": 20, "cuda": 250}
 
 
-class Judge:
+class OptionScorer:
     def __init__(self, backbone: Backbone) -> None:
         self._backbone = backbone
 
@@ -39,7 +39,7 @@ class Judge:
         return MaskHead(self._backbone, length_bonus=0.0).to(best_device()).eval()
 
     def _score(self, drafts: Sequence[Draft]) -> np.ndarray:
-        # Not `scoring.score`: that shares the work among a job's ranks, and one alone holds the cache's lock.
+        # Not `scoring.score`: its other batches round differently in bf16, which changes a seed's questions.
         import torch
         from lightning_utilities.core.apply_func import apply_to_collection
 
