@@ -6,12 +6,11 @@ from typing import Any
 
 from toeic.evaluation.solution import Solution
 from toeic.question import Question
+from toeic.wrong_keys import AUDIT_WRONG_SHARE, key_likelihood
 from wordlab.io.problems import BadRow
 
 WRONG_KEY, MALFORMED, REPEATED = "wrong key", "malformed", "repeated"
 
-# The share of a bank's keys that is taken to be wrong before its questions are read.
-_WRONG_KEY_PRIOR = 0.05
 # Under a half, since a missed wrong key costs more than a second look at a right one.
 _LISTED_FROM = 0.2
 
@@ -55,8 +54,8 @@ def wrong_key_probability(solution: Solution) -> float:
     of_key = sum(
         p for option, p in zip(options, solution.probabilities, strict=True) if option == solution.answer
     )
-    wrong = _WRONG_KEY_PRIOR * (1 - of_key) / (len(options) - 1)
-    return wrong / (wrong + (1 - _WRONG_KEY_PRIOR) * of_key)
+    drawn = AUDIT_WRONG_SHARE * len(options) / (len(options) - 1)  # one draw in so many is right by luck
+    return (1 - of_key) * drawn / len(options) / key_likelihood(of_key, len(options), drawn)
 
 
 def _faults(solution: Solution, first_seen: dict[Any, Question]) -> Iterator[tuple[str, str]]:

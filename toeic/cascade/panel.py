@@ -13,10 +13,10 @@ from toeic.cascade.judge import Judge
 from toeic.evaluation.calibration import softmax
 from toeic.question import MOST_OPTIONS, Question
 from toeic.question_type import takes_a_sentence
+from toeic.wrong_keys import PANEL_SHARE, key_likelihood
 
 TRAITS = ("words", "frequency")
 _RAREST = 2.0  # on the Zipf scale: a made-up word must not gain by being unknown
-_WRONG_KEYS = 0.04  # the share of keys that the fit puts down to chance
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Panel:
 
         def cost(weights: NDArray[np.float64]) -> float:
             probabilities = softmax(np.where(absent, -np.inf, evidence[keyed] @ weights), 1)
-            of_keys = (1 - _WRONG_KEYS) * probabilities[np.arange(len(keyed)), answers] + _WRONG_KEYS / counts
+            of_keys = key_likelihood(probabilities[np.arange(len(keyed)), answers], counts, PANEL_SHARE)
             return -np.log(of_keys).sum() + ((weights - plain) ** 2).sum()
 
         return replace(self, weights=minimize(cost, plain).x.round(3).tolist())

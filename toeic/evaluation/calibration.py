@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from toeic.wrong_keys import CALIBRATION_SHARES, key_likelihood
+
 
 def softmax(scores: ArrayLike, temperature: float) -> NDArray[np.float64]:
     scaled = np.asarray(scores, dtype=np.float64) / temperature
@@ -16,11 +18,10 @@ def fit_temperature(scores: ArrayLike, answers: ArrayLike) -> float:
     Without that share, a bank's wrong keys would pass for the model's errors and flatten every answer.
     """
     counts = np.isfinite(scores).sum(axis=1)
-    noise = np.linspace(0.002, 0.2, 34)[:, None]
 
     def log_posterior(temperature: float) -> float:
         of_keys = softmax(scores, temperature)[np.arange(len(counts)), np.asarray(answers)]
-        likelihood = np.log((1 - noise) * of_keys + noise / counts).sum(axis=1).max()
+        likelihood = np.log(key_likelihood(of_keys, counts, CALIBRATION_SHARES[:, None])).sum(axis=1).max()
         # A pull towards 1, or a small validation set with no errors would ask for certainty.
         return likelihood - 2 * np.log(temperature) ** 2
 
