@@ -1,5 +1,7 @@
 """Where a run goes wrong. It looks at validation words, so that the test set steers no choice."""
 
+from lcp.errors import HEADER, cells, worst_first
+from wordlab.report.errors import errors_table
 from wordlab.report.runs import Run
 from wordlab.report.table import Cell, Table
 
@@ -19,10 +21,5 @@ def by_corpus(run: Run, split: str = "validation") -> Table:
 
 
 def worst_errors(run: Run, split: str = "validation", count: int = 10) -> Table:
-    worst = sorted(run.predictions(split), key=lambda row: -abs(row["prediction"] - row["complexity"]))
-    rows: list[list[Cell]] = [
-        [row["id"], row["token"], f"{row['complexity']:.3f}", f"{row['prediction']:.3f}", row["sentence"]]
-        for row in worst[:count]
-    ]
-    header = ["Id", "Word", "Label", "Prediction", "Sentence"]
-    return Table("lcp-worst-errors", f"The {len(rows)} largest errors on {split}", header, rows, [run.name])
+    errors = map(cells, worst_first(run.predictions(split)))
+    return errors_table(run, "The {shown} largest errors on " + split, HEADER, errors, count)

@@ -1,5 +1,7 @@
 """Where a run goes wrong. It looks at validation questions, so that the test set steers no choice."""
 
+from toeic.evaluation.errors import HEADER, cells, worst_first
+from wordlab.report.errors import errors_table
 from wordlab.report.runs import Run
 from wordlab.report.table import Cell, Table
 
@@ -14,12 +16,7 @@ def by_type(run: Run, split: str = "validation") -> Table:
 
 
 def worst_errors(run: Run, split: str = "validation", count: int = 10) -> Table:
-    errors = [row for row in run.predictions(split) if not row["correct"]]
-    errors.sort(key=lambda row: -max(row["probabilities"]))
-    rows: list[list[Cell]] = [
-        [row["id"], row["question"], row["answer"], row["prediction"], f"{max(row['probabilities']):.3f}"]
-        for row in errors[:count]
-    ]
-    header = ["Id", "Question", "Key", "Prediction", "Probability"]
-    title = f"The {len(rows)} most confident of {len(errors):,} errors on {split}"
-    return Table("toeic-worst-errors", title, header, rows, [run.name])
+    errors = map(cells, worst_first(run.predictions(split)))
+    return errors_table(
+        run, "The {shown} most confident of {total:,} errors on " + split, HEADER, errors, count
+    )
