@@ -3,17 +3,17 @@
 import re
 from collections.abc import Sequence
 
-from lcp.report.models import PEARSON, data_name, member_labels, models, stacks
 from lcp.report.paper import TABLES, PaperTable
+from lcp.report.variants import PEARSON, data_name, member_labels, stacks, variants
 from wordlab.report.document import Part, Rows, TaskReport
-from wordlab.report.models import Differences, Model, estimate_of, grouped
 from wordlab.report.paired import RESAMPLES, Paired, pearson_bootstrap
 from wordlab.report.runs import Run
 from wordlab.report.table import SETTINGS, Cell, Table
+from wordlab.report.variants import Differences, Variant, average_of, grouped
 
 
 def parts(runs: Sequence[Run]) -> list[Part]:
-    members, ensembles = models(runs)
+    members, ensembles = variants(runs)
     tables: list[Part] = [_paper_table(table, [*members, *ensembles]) for table in TABLES]
     others = [one for one in ensembles if not any(row.fits(one) for table in TABLES for row in table.rows)]
     for group in grouped(sorted(members, key=member_labels), data_name):
@@ -23,14 +23,14 @@ def parts(runs: Sequence[Run]) -> list[Part]:
     return [*tables, *map(_stacks, grouped(stacks(runs), data_name))]
 
 
-def _paper_table(table: PaperTable, found: Sequence[Model]) -> Table:
-    matches = [[model for model in found if row.fits(model)] for row in table.rows]
+def _paper_table(table: PaperTable, found: Sequence[Variant]) -> Table:
+    matches = [[variant for variant in found if row.fits(variant)] for row in table.rows]
     stated = "|".join(f"^{re.escape(path)}$" for row in table.rows for path in row.settings)
-    differences = Differences(list(dict.fromkeys(model for some in matches for model in some)), stated)
+    differences = Differences(list(dict.fromkeys(variant for some in matches for variant in some)), stated)
     rows: list[list[Cell]] = [
-        [*row.cells, estimate_of(model, row.split, row.measure), row.published, differences.of(model)]
+        [*row.cells, average_of(variant, row.split, row.measure), row.published, differences.of(variant)]
         for row, some in zip(table.rows, matches, strict=True)
-        for model in some or [None]  # type: ignore[list-item]
+        for variant in some or [None]  # type: ignore[list-item]
     ]
     return Table(
         f"lcp-{table.experiment.replace('_', '-')}",
@@ -42,7 +42,7 @@ def _paper_table(table: PaperTable, found: Sequence[Model]) -> Table:
     )
 
 
-def _members(members: Sequence[Model]) -> Table:
+def _members(members: Sequence[Variant]) -> Table:
     differences = Differences(members, r"^member\.(class|input|backbone\.name)$", prefix="member.train.")
     splits = _splits(members)
     rows: list[list[Cell]] = [
@@ -55,7 +55,7 @@ def _members(members: Sequence[Model]) -> Table:
     return Table(f"lcp-members-{data}", f"LCP members on the {data} data: Pearson", header, rows, notes)
 
 
-def _ensembles(ensembles: Sequence[Model], members: Sequence[Model]) -> Table:
+def _ensembles(ensembles: Sequence[Variant], members: Sequence[Variant]) -> Table:
     differences, splits = Differences(ensembles, r"^(groups|members)\."), _splits(ensembles)
     rows: list[list[Cell]] = [
         [*_described(ensemble, members), *_scores(ensemble, splits), differences.of(ensemble)]
@@ -73,7 +73,7 @@ def _ensembles(ensembles: Sequence[Model], members: Sequence[Model]) -> Table:
     )
 
 
-def _stacks(found: Sequence[Model]) -> Table:
+def _stacks(found: Sequence[Variant]) -> Table:
     differences, splits = Differences(found, r"^test$|\.lexicons$"), _splits(found)
     rows: list[list[Cell]] = [
         [" + ".join(stack.settings["members"]), *_scores(stack, splits), differences.of(stack)]
@@ -88,7 +88,7 @@ def _stacks(found: Sequence[Model]) -> Table:
     return Table(f"lcp-stacks-{data}", f"LCP stacks on the {data} data: Pearson", header, rows, notes)
 
 
-def _described(ensemble: Model, members: Sequence[Model]) -> tuple[str, str]:
+def _described(ensemble: Variant, members: Sequence[Variant]) -> tuple[str, str]:
     """Its members' models, and its formula in the numbers that the members' table gives them."""
     own = ensemble.settings
     known = [(member.settings["member"], member.settings["data"]) for member in members]
@@ -101,19 +101,19 @@ def _described(ensemble: Model, members: Sequence[Model]) -> tuple[str, str]:
     return " and ".join(names), sums[0] if len(sums) == 1 else f"mean({', '.join(sums)})"
 
 
-def _splits(found: Sequence[Model]) -> list[str]:
-    return list(dict.fromkeys(["validation", *(split for model in found for split in _tests(model))]))
+def _splits(found: Sequence[Variant]) -> list[str]:
+    return list(dict.fromkeys(["validation", *(split for variant in found for split in _tests(variant))]))
 
 
-def _scores(model: Model, splits: Sequence[str]) -> list[Cell]:
-    own = ["validation", *_tests(model)]
-    return [model.estimate(split, PEARSON) if split in own else None for split in splits]
+def _scores(variant: Variant, splits: Sequence[str]) -> list[Cell]:
+    own = ["validation", *_tests(variant)]
+    return [variant.average(split, PEARSON) if split in own else None for split in splits]
 
 
-def _tests(model: Model) -> list[str]:
-    if not model.settings.get("test", True):
+def _tests(variant: Variant) -> list[str]:
+    if not variant.settings.get("test", True):
         return []
-    data = model.settings["data"]
+    data = variant.settings["data"]
     return [*data["tests"], *(data["held_out"].keys() - {"validation"})]
 
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from lcp.report.models import PEARSON
-from wordlab.report.estimate import Measure
-from wordlab.report.models import Model
+from lcp.report.variants import PEARSON
+from wordlab.report.average import Measure
+from wordlab.report.variants import Variant
 
 _BACKBONES = {
     "base": {"bert": "google-bert/bert-base-uncased", "roberta": "FacebookAI/roberta-base"},
@@ -39,12 +39,12 @@ class PaperRow:
     split: str = "validation"
     measure: Measure = PEARSON
 
-    def fits(self, model: Model) -> bool:
-        weights = {path for path in model.flat if path.startswith("groups.")}
+    def fits(self, variant: Variant) -> bool:
+        weights = {path for path in variant.flat if path.startswith("groups.")}
         return (
-            model.has(self.settings | {"data.name": "complex_single"})
+            variant.has(self.settings | {"data.name": "complex_single"})
             and weights <= self.settings.keys()
-            and not any(path.endswith(".source") for path in model.flat)  # which only a user's class has
+            and not any(path.endswith(".source") for path in variant.flat)  # which only a user's class has
         )
 
 

@@ -29,7 +29,8 @@ from tests.lcp.lcp_runs import job_of, run
 from wordlab.errors import WordLabError
 from wordlab.launch.config import config_errors
 from wordlab.models.backbone import Backbone
-from wordlab.report.models import Differences, Model, Source
+from wordlab.report.variants import Differences, Source
+from wordlab.report.variants import Variant as Model
 from wordlab.runs.folder import find_runs
 from wordlab.training.settings import Runtime
 

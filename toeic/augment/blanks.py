@@ -25,13 +25,13 @@ class Entry(NamedTuple):
     lemma: str | None  # None leaves it to WordNet
 
 
-class Batch(NamedTuple):
+class FoundBlanks(NamedTuple):
     arrays: dict[str, np.ndarray]  # ARRAYS, and "stems": by blank, the hash of the bare text around it
     lexicon: list[Entry]  # what this batch's "entries" refer to
     skipped: Counter[str]
 
 
-def find_blanks(passages: Sequence[str | Sentence], max_tokens: int) -> Batch:
+def find_blanks(passages: Sequence[str | Sentence], max_tokens: int) -> FoundBlanks:
     skipped: Counter[str] = Counter()
     sentences = []
     for passage in passages:
@@ -68,7 +68,7 @@ def find_blanks(passages: Sequence[str | Sentence], max_tokens: int) -> Batch:
     arrays["text"] = np.frombuffer(b"".join(texts), np.uint8)
     arrays["sentence_keys"] = np.frombuffer(b"".join(keys), np.uint64)
     arrays["stems"] = np.frombuffer(b"".join(stems), np.uint64)
-    return Batch(arrays, [Entry(*entry) for entry in lexicon], skipped)
+    return FoundBlanks(arrays, [Entry(*entry) for entry in lexicon], skipped)
 
 
 def _fault(sentence: Sentence, max_tokens: int) -> str | None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from toeic.augment.blanks import Batch, Entry, find_blanks
+from toeic.augment.blanks import Entry, FoundBlanks, find_blanks
 from toeic.augment.sentences import Sentence, wordnet_lemmas
 from toeic.augment.tagged import ARRAYS, LEXICON, SKIPPED, WITHDRAWN, map_array
 from wordlab.core.atomic import write_json
@@ -42,7 +42,7 @@ def write_index(folder: Path, passages: Iterable[str | Sentence], max_tokens: in
     write_json(folder / SKIPPED, dict(sorted(skipped.items())))
 
 
-def _batches(passages: Iterator[str | Sentence], max_tokens: int) -> Iterator[Batch]:
+def _batches(passages: Iterator[str | Sentence], max_tokens: int) -> Iterator[FoundBlanks]:
     from joblib import Parallel, delayed
 
     batches = iter(lambda: list(islice(passages, _BATCH_SIZE)), [])

@@ -11,15 +11,15 @@ from itertools import chain, islice
 from pathlib import Path, PurePosixPath
 
 from toeic.question import Question
-from toeic.reading.drafts import Draft, place_blanks
 from toeic.reading.keys import KeyStyle, UnknownBase
+from toeic.reading.raw import RawQuestion, place_blanks
 from toeic.reading.rows import Layout
 from toeic.reading.typed import read_typed
 from wordlab.errors import WordLabError
 from wordlab.io.cells import Row
 from wordlab.io.json_rows import json_rows
 from wordlab.io.problems import BadRow, Reading, excerpt, repeated_ids
-from wordlab.io.tables import TABLE_ENDINGS, NoHeader, Table, read_table
+from wordlab.io.tables import TABLE_ENDINGS, NoHeader, ParsedTable, read_table
 from wordlab.io.text import check_size, decode, ending, read_bytes, read_text
 
 
@@ -35,39 +35,39 @@ def read_questions(
     `columns` names the column of a role (id, question, options, answer, passage, part), and `key_base` is
     the first option's number, for numbered keys that do not show it.
     """
-    drafts, notes = _read_drafts(path, Layout(columns))
-    notes += [f"{path}, {note}" for note in place_blanks(drafts)]
-    drafts = _cloze_parts(path, drafts, notes)
-    if not drafts:
+    raws, notes = _read_raw(path, Layout(columns))
+    notes += [f"{path}, {note}" for note in place_blanks(raws)]
+    raws = _cloze_parts(path, raws, notes)
+    if not raws:
         raise WordLabError(" ".join([f"{path} holds no questions with a blank.", *notes[:5]]))
-    style = key_style(drafts, key_base)
+    style = key_style(raws, key_base)
     rows: list[Question | BadRow] = []
-    for draft in drafts:
+    for raw in raws:
         try:
-            question = finish(draft, style)
+            question = finish(raw, style)
             if require_key and question.answer is None:
                 raise WordLabError("it has no key")
             rows.append(question)
         except WordLabError as error:
             if isinstance(error, UnknownBase) and style.form == "number":
-                raise WordLabError(f"{path}, {draft.place}: {error}.") from None
-            rows.append(BadRow(draft.id, str(path), draft.place, str(error)))
+                raise WordLabError(f"{path}, {raw.place}: {error}.") from None
+            rows.append(BadRow(raw.id, str(path), raw.place, str(error)))
     return Reading(rows, notes + repeated_ids(path, (row.id for row in rows)))
 
 
-def key_style(drafts: Iterable[Draft], key_base: int | None) -> KeyStyle:
-    return KeyStyle.of(((draft.key, draft.question.options) for draft in drafts if draft.question), key_base)
+def key_style(raws: Iterable[RawQuestion], key_base: int | None) -> KeyStyle:
+    return KeyStyle.of(((raw.key, raw.question.options) for raw in raws if raw.question), key_base)
 
 
-def finish(draft: Draft, style: KeyStyle) -> Question:
-    question = draft.question
+def finish(raw: RawQuestion, style: KeyStyle) -> Question:
+    question = raw.question
     if question is None:
-        raise WordLabError(draft.problem)
-    answer = style.index(draft.key, question.options)
+        raise WordLabError(raw.problem)
+    answer = style.index(raw.key, question.options)
     return Question(question.id, question.before, question.after, question.options, answer)
 
 
-def _read_drafts(path: Path, layout: Layout) -> tuple[list[Draft], list[str]]:
+def _read_raw(path: Path, layout: Layout) -> tuple[list[RawQuestion], list[str]]:
     try:
         table = _read_zip(path, layout.names) if ending(path) == ".zip" else read_table(path, layout.names)
     except NoHeader as error:
@@ -79,23 +79,23 @@ def _read_drafts(path: Path, layout: Layout) -> tuple[list[Draft], list[str]]:
     if ending(path) not in (*TABLE_ENDINGS, ".zip") and not any(layout.fits(row.cells) for row in first):
         return _read_typed(path)
     rows = enumerate(chain(first, table.rows), 1)
-    drafts = [draft for number, row in rows for draft in layout.drafts(row, str(number))]
+    raws = [raw for number, row in rows for raw in layout.raw_questions(row, str(number))]
     if layout.roles.seen:
         layout.require(path)
-    return drafts, list(table.notes)
+    return raws, list(table.notes)
 
 
-def _read_typed(path: Path) -> tuple[list[Draft], list[str]]:
-    drafts, notes = read_typed(read_text(path))
-    if not drafts:
+def _read_typed(path: Path) -> tuple[list[RawQuestion], list[str]]:
+    raws, notes = read_typed(read_text(path))
+    if not raws:
         raise WordLabError(
             f"{path} holds no questions. Give a table with a header, or type each question "
             "with its options lettered (A), (B) or A., B."
         )
-    return drafts, [f"{path}, {note}" for note in notes]
+    return raws, [f"{path}, {note}" for note in notes]
 
 
-def _read_zip(path: Path, names: Collection[str]) -> Table:
+def _read_zip(path: Path, names: Collection[str]) -> ParsedTable:
     """An archive of JSON files, as CLOTH is shipped. A file's name is the id of its passage."""
     rows: list[Row] = []
     notes = []
@@ -110,7 +110,7 @@ def _read_zip(path: Path, names: Collection[str]) -> Table:
                     notes.append(f"{path}: {excerpt(member.filename)} is not a .json file, and was not read.")
     except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
         raise WordLabError(f"{path} cannot be unpacked ({error}). Download or pack it again.") from error
-    return Table(iter(rows), notes)
+    return ParsedTable(iter(rows), notes)
 
 
 def _member_rows(name: str, content: bytes, names: Collection[str]) -> Iterator[Row]:
@@ -126,11 +126,11 @@ def _member_rows(name: str, content: bytes, names: Collection[str]) -> Iterator[
             yield replace(row, place=f"{name}, {row.place}", name=f"{stem}-{row.name or number}")
 
 
-def _cloze_parts(path: Path, drafts: list[Draft], notes: list[str]) -> list[Draft]:
+def _cloze_parts(path: Path, raws: list[RawQuestion], notes: list[str]) -> list[RawQuestion]:
     """Leave out, with a note, the parts of a whole test that are mostly listening or comprehension."""
     parts = defaultdict(list)
-    for draft in drafts:
-        parts[draft.part].append(draft)
+    for raw in raws:
+        parts[raw.part].append(raw)
     others = set()
     for part, members in parts.items():
         if part and not re.search(r"\b[56]\b", part) and 2 * sum(d.has_blank for d in members) < len(members):
@@ -139,4 +139,4 @@ def _cloze_parts(path: Path, drafts: list[Draft], notes: list[str]) -> list[Draf
                 f"{path}: part {excerpt(part)} is not made of cloze questions, and was left out "
                 f"({len(members)} in all, {members[0].place} to {members[-1].place})."
             )
-    return [draft for draft in drafts if draft.part not in others or draft.question]
+    return [raw for raw in raws if raw.part not in others or raw.question]

@@ -1,11 +1,10 @@
-"""Rows of a table, or JSON records, as drafts of questions."""
+"""Rows of a table, or JSON records, as raw questions."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
 from toeic.reading.blanks import MAX_BLANKS
-from toeic.reading.drafts import Draft
 from toeic.reading.options import (
     LABELS,
     LETTERS,
@@ -16,6 +15,7 @@ from toeic.reading.options import (
     split_lettered,
     structure,
 )
+from toeic.reading.raw import RawQuestion
 from wordlab.errors import WordLabError
 from wordlab.io.cells import Row, as_cell, as_cells, plain_name
 from wordlab.io.columns import Columns
@@ -73,10 +73,10 @@ class Layout:
         if not self._saw_options:
             raise self.roles.missing(file, "options", self.roles.seen)
 
-    def drafts(self, row: Row, default_id: str) -> Iterator[Draft]:
-        """One draft, or one for each blank if the row is a whole passage."""
+    def raw_questions(self, row: Row, default_id: str) -> Iterator[RawQuestion]:
+        """One raw question, or one for each blank if the row is a whole passage."""
         cells = self.roles.pick(row.cells)
-        draft = Draft(
+        raw = RawQuestion(
             row.id(cells.get("id", ""), default_id),
             row.place,
             text=cells.get("question", ""),
@@ -86,12 +86,14 @@ class Layout:
             problem=row.problem,
         )
         try:
-            yield from self._with_options(draft, row.cells, cells)
+            yield from self._with_options(raw, row.cells, cells)
         except WordLabError as error:
-            draft.fail(str(error))
-            yield draft
+            raw.fail(str(error))
+            yield raw
 
-    def _with_options(self, draft: Draft, row: Mapping[str, str], cells: Mapping[str, str]) -> list[Draft]:
+    def _with_options(
+        self, raw: RawQuestion, row: Mapping[str, str], cells: Mapping[str, str]
+    ) -> list[RawQuestion]:
         columns = self._find_options(tuple(row))
         found = self.roles.find(row)
         # `answers` holds the options only where another column holds the key.
@@ -100,23 +102,23 @@ class Layout:
         if cell.strip():
             value = structure(cell)
             if isinstance(value, list) and value and all(isinstance(options, list) for options in value):
-                return _passage(draft, value)
-            draft.options = from_cell(cell) if value is None else from_structure(value)
-            draft.key = draft.key or marked_key(value)
+                return _passage(raw, value)
+            raw.options = from_cell(cell) if value is None else from_structure(value)
+            raw.key = raw.key or marked_key(value)
         elif columns:
-            draft.options = from_columns([row.get(column, "") for column in columns])
-            names, key = list(map(plain_name, columns)), plain_name(draft.key)
-            if len(key) > 1 and key in names and draft.key not in draft.options:  # `option2`
-                draft.key = f"option {LETTERS[names.index(key)]}"
+            raw.options = from_columns([row.get(column, "") for column in columns])
+            names, key = list(map(plain_name, columns)), plain_name(raw.key)
+            if len(key) > 1 and key in names and raw.key not in raw.options:  # `option2`
+                raw.key = f"option {LETTERS[names.index(key)]}"
         else:
             lists = {name: structure(cell) for name, cell in row.items() if cell.startswith("[{")}
             rest = self.roles.pick({name: cell for name, cell in row.items() if not lists.get(name)})
             text, options = split_lettered(rest.get("question", ""))
             if not options and (records := [record for held in lists.values() for record in held or []]):
-                return self._nested(replace(draft, passage=draft.passage or text), records)
+                return self._nested(replace(raw, passage=raw.passage or text), records)
             self._saw_options |= bool(options)
-            return [replace(draft, text=text, options=options)]
-        return [draft]
+            return [replace(raw, text=text, options=options)]
+        return [raw]
 
     def _find_options(self, header: tuple[str, ...]) -> list[str]:
         if header not in self._option_columns:
@@ -130,29 +132,29 @@ class Layout:
             self._option_columns[header] = found
         return self._option_columns[header]
 
-    def _nested(self, whole: Draft, records: list) -> list[Draft]:
+    def _nested(self, whole: RawQuestion, records: list) -> list[RawQuestion]:
         """`{"passage": ..., "questions": [{"options": ..., "answer": ...}, ...]}`"""
-        drafts = []
+        raws = []
         for position, record in enumerate(records, 1):
             row = Row(
                 f"{whole.place}, question {position}", as_cells(record) if isinstance(record, dict) else {}
             )
-            for draft in self.drafts(row, f"{whole.id}-{position}"):
-                passage, source = draft.passage or whole.passage, draft.source or whole.place
-                drafts.append(replace(draft, passage=passage, part=draft.part or whole.part, source=source))
-        return drafts
+            for raw in self.raw_questions(row, f"{whole.id}-{position}"):
+                passage, source = raw.passage or whole.passage, raw.source or whole.place
+                raws.append(replace(raw, passage=passage, part=raw.part or whole.part, source=source))
+        return raws
 
 
-def _passage(whole: Draft, option_lists: list[list]) -> list[Draft]:
+def _passage(whole: RawQuestion, option_lists: list[list]) -> list[RawQuestion]:
     """CLOTH's form: a passage, a list of options for each blank, and a list of keys."""
     keys = structure(whole.key) if whole.key.strip() else [None] * len(option_lists)
     if not isinstance(keys, list) or len(keys) != len(option_lists):
         raise WordLabError(f"it has options for {len(option_lists)} blanks, but not a list of as many keys")
     if len(option_lists) > MAX_BLANKS:
         raise WordLabError(f"the passage has more than the limit of {MAX_BLANKS} blanks")
-    drafts = []
+    raws = []
     for position, (options, key) in enumerate(zip(option_lists, keys, strict=True), 1):
-        draft = Draft(
+        raw = RawQuestion(
             f"{whole.id}-{position}",
             f"{whole.place}, blank {position}",
             key=as_cell(key),
@@ -162,8 +164,8 @@ def _passage(whole: Draft, option_lists: list[list]) -> list[Draft]:
             problem=whole.problem,
         )
         try:
-            draft.options = from_structure(options)
+            raw.options = from_structure(options)
         except WordLabError as error:
-            draft.fail(str(error))
-        drafts.append(draft)
-    return drafts
+            raw.fail(str(error))
+        raws.append(raw)
+    return raws

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, cast
 
 from toeic.question import Question
-from toeic.reading.drafts import Draft, place_blanks
 from toeic.reading.files import finish, key_style
+from toeic.reading.raw import RawQuestion, place_blanks
 from toeic.reading.rows import Layout
 from wordlab.errors import WordLabError
 from wordlab.io.cells import Row, as_cells
@@ -25,30 +25,30 @@ def parse_question(
 
 def question_from_row(mapping: Mapping[str, Any], id: str, *, key_base: int | None = None) -> Question:
     """The question in a dict with a table's columns. `id` is used if it has none of its own."""
-    drafts = list(Layout().drafts(Row("", as_cells(mapping)), str(id)))
-    if len(drafts) != 1:
+    raws = list(Layout().raw_questions(Row("", as_cells(mapping)), str(id)))
+    if len(raws) != 1:
         raise WordLabError("this is a passage with several questions; read it from a file")
-    place_blanks(drafts)
-    return finish(drafts[0], key_style(drafts, key_base))
+    place_blanks(raws)
+    return finish(raws[0], key_style(raws, key_base))
 
 
 def as_questions(rows: Iterable[Question | Mapping[str, Any]], key_base: int | None = None) -> list[Question]:
     """Dicts are read together, like the rows of a file: they share passages and a style of keys."""
     layout = Layout()
-    entries: list[Question | Draft] = []
+    entries: list[Question | RawQuestion] = []
     for number, row in enumerate(rows, 1):
         if isinstance(row, Question):
             entries.append(row)
         elif isinstance(row, Mapping):
-            entries += layout.drafts(Row(f"Question {number}", as_cells(row)), str(number))
+            entries += layout.raw_questions(Row(f"Question {number}", as_cells(row)), str(number))
         else:
             raise WordLabError(f"Question {number} is not a dict with a question and options: {row!r:.80}")
-    drafts = [entry for entry in entries if isinstance(entry, Draft)]
-    place_blanks(drafts)
-    style = key_style(drafts, key_base)
-    for draft in drafts:
+    raws = [entry for entry in entries if isinstance(entry, RawQuestion)]
+    place_blanks(raws)
+    style = key_style(raws, key_base)
+    for raw in raws:
         try:
-            draft.question = finish(draft, style)
+            raw.question = finish(raw, style)
         except WordLabError as error:
-            raise WordLabError(f"{draft.place}: {error}") from None
+            raise WordLabError(f"{raw.place}: {error}") from None
     return [entry if isinstance(entry, Question) else cast(Question, entry.question) for entry in entries]

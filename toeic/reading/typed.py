@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from toeic.reading.blanks import find_blanks, passage_blanks
-from toeic.reading.drafts import Draft
 from toeic.reading.options import split_lettered
+from toeic.reading.raw import RawQuestion
 from wordlab.errors import WordLabError
 from wordlab.io.cells import tidy
 from wordlab.io.problems import excerpt
@@ -59,12 +59,12 @@ class _Block:
         )
 
 
-def read_typed(text: str) -> tuple[list[Draft], list[str]]:
+def read_typed(text: str) -> tuple[list[RawQuestion], list[str]]:
     """The questions in `text`, and notes on the lines that are no part of one."""
-    drafts: list[Draft] = []
+    raws: list[RawQuestion] = []
     notes: list[str] = []
     prose: list[_Block] = []
-    keyless: defaultdict[str, deque[Draft]] = defaultdict(deque)
+    keyless: defaultdict[str, deque[RawQuestion]] = defaultdict(deque)
     part = ""
     blocks = list(_blocks(text))
     numbered = any(block.number and block.has_options for block in blocks)
@@ -88,20 +88,20 @@ def read_typed(text: str) -> tuple[list[Draft], list[str]]:
         else:
             passage = _passage(prose, block)
             if not passage:
-                _leave_out(prose, drafts, notes, numbered)
-            draft = _draft(block, len(drafts) + 1, passage, part)
+                _leave_out(prose, raws, notes, numbered)
+            raw = _raw_question(block, len(raws) + 1, passage, part)
             prose = []
-            drafts.append(draft)
-            if not draft.key:
-                keyless[draft.id].append(draft)
-    _leave_out(prose, drafts, notes, numbered)
-    return drafts, notes
+            raws.append(raw)
+            if not raw.key:
+                keyless[raw.id].append(raw)
+    _leave_out(prose, raws, notes, numbered)
+    return raws, notes
 
 
 def _blocks(text: str) -> Iterator[_Block]:
     block, after_gap = _Block(1), True
-    for position, raw in enumerate(text.split("\n"), 1):
-        line, indent = _FIELD.sub("", tidy(raw)), len(raw) - len(raw.lstrip())
+    for position, written in enumerate(text.split("\n"), 1):
+        line, indent = _FIELD.sub("", tidy(written)), len(written) - len(written.lstrip())
         if line.startswith("*") and (starred := _OPTION.match(line, 1)):
             block.starred, line = block.starred + starred[1], line[1:]
         if block.has_options and not block.key and (key := _KEY.match(line)) and not _listed_keys(line):
@@ -115,7 +115,7 @@ def _blocks(text: str) -> Iterator[_Block]:
                     block.number, block.label = number[1] or number[2], number[0]
                     line = line[number.end() :].strip()
             block.add(line, indent)
-        after_gap = not raw.strip()
+        after_gap = not written.strip()
     if block.lines:
         yield block
 
@@ -159,13 +159,13 @@ def _listed_keys(line: str) -> list[tuple[str, str]]:
     return [] if not rest[:1].isdigit() or _LISTED_KEY.sub("", rest) else _LISTED_KEY.findall(rest)
 
 
-def _draft(block: _Block, position: int, passage: str, part: str) -> Draft:
+def _raw_question(block: _Block, position: int, passage: str, part: str) -> RawQuestion:
     id, place = block.number or str(position), f"line {block.line}"
     try:
         text, options = split_lettered(block.text)
     except WordLabError as error:
-        return Draft(id, place, block.text, passage=passage, part=part, problem=str(error))
-    return Draft(id, place, text, options, block.key or block.starred, passage, part=part)
+        return RawQuestion(id, place, block.text, passage=passage, part=part, problem=str(error))
+    return RawQuestion(id, place, text, options, block.key or block.starred, passage, part=part)
 
 
 def _passage(prose: list[_Block], first: _Block) -> str:
@@ -181,14 +181,16 @@ def _passage(prose: list[_Block], first: _Block) -> str:
     return text if blanks else ""
 
 
-def _leave_out(prose: list[_Block], drafts: list[Draft], notes: list[str], numbered: bool) -> None:
+def _leave_out(prose: list[_Block], raws: list[RawQuestion], notes: list[str], numbered: bool) -> None:
     """Text with a number, or a blank in a paper with no numbers, lost its options. The rest is headings."""
     for block in prose:
         if block.number or (
             not numbered and find_blanks(block.text) and re.search(r"[a-z] [a-z]", block.text)
         ):
             problem = "it has no options; letter them (A), (B) or A., B."
-            drafts.append(Draft(block.number or str(len(drafts) + 1), f"line {block.line}", problem=problem))
+            raws.append(
+                RawQuestion(block.number or str(len(raws) + 1), f"line {block.line}", problem=problem)
+            )
         else:
             notes.append(_unread(block))
 

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from toeic.report.models import (
+from toeic.report.sizes import figure3, other_sizes
+from toeic.report.variants import (
     ACCURACY,
     BACKBONES,
     RATE,
@@ -15,13 +16,12 @@ from toeic.report.models import (
     size_text,
     trainings,
 )
-from toeic.report.sizes import figure3, other_sizes
+from wordlab.report.average import Average
 from wordlab.report.document import Part, Rows, TaskReport
-from wordlab.report.estimate import Estimate
-from wordlab.report.models import estimate_of, final_splits, grouped
 from wordlab.report.paired import Paired, mcnemar
 from wordlab.report.runs import Run
 from wordlab.report.table import SETTINGS, Cell, Table
+from wordlab.report.variants import average_of, final_splits, grouped
 
 # Table 5 of Lee et al. (2022): Only Aug and With FT, for BERT, RoBERTa and ELECTRA.
 PUBLISHED: dict[str, list[tuple[str | None, str]]] = {
@@ -64,7 +64,7 @@ def _table5(found: Sequence[Training]) -> Table:
             results = [
                 (one.only_aug("test"), one.with_ft("test"), differences.of(one.final)) for one in matches
             ]
-            for only_aug, with_ft, settings in results or [(Estimate(), Estimate(), None)]:
+            for only_aug, with_ft, settings in results or [(Average(), Average(), None)]:
                 first = None if strategy == "none" else only_aug
                 rows.append(
                     [backbone.name, data, first, published[at][0], with_ft, published[at][1], settings]
@@ -125,9 +125,9 @@ def _other_rates(others: Sequence[Training]) -> list[Table]:
 
 def _searched(tried: Training | None, search: Sequence[Training]) -> list[Cell]:
     """A rate's validation accuracy, and whether it is the best of two or more."""
-    means = [mean for one in search if (mean := one.final.estimate("validation", ACCURACY).mean) is not None]
-    estimate = estimate_of(tried.final if tried else None, "validation", ACCURACY)
-    return [estimate, f"best of {len(means)}" if len(means) > 1 and estimate.mean == max(means) else None]
+    means = [mean for one in search if (mean := one.final.average("validation", ACCURACY).mean) is not None]
+    average = average_of(tried.final if tried else None, "validation", ACCURACY)
+    return [average, f"best of {len(means)}" if len(means) > 1 and average.mean == max(means) else None]
 
 
 def _other_results(group: Sequence[Training]) -> Table:
@@ -135,7 +135,7 @@ def _other_results(group: Sequence[Training]) -> Table:
     rows: list[list[Cell]] = []
     for one in group:
         for split in final_splits([one.earliest]):
-            untrained = None if one.stages else one.final.estimate(split, ACCURACY)
+            untrained = None if one.stages else one.final.average(split, ACCURACY)
             only_aug = one.only_aug(split) if one.first else None
             with_ft = one.with_ft(split) if one.is_finetuned else None
             results = [untrained, only_aug, with_ft]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from toeic.report.models import (
+from toeic.report.variants import (
     BACKBONES,
     SIZE,
     SIZES,
@@ -12,14 +12,14 @@ from toeic.report.models import (
     differences_of,
     size_text,
 )
+from wordlab.report.average import Average
 from wordlab.report.document import Part
-from wordlab.report.estimate import Estimate
-from wordlab.report.figure import Figure, Panel
-from wordlab.report.models import final_splits, grouped
+from wordlab.report.figure import Figure, Subplot
 from wordlab.report.table import SETTINGS, Cell, Table
+from wordlab.report.variants import final_splits, grouped
 
 _STAGES = {"Only Aug": Training.only_aug, "With FT": Training.with_ft}
-_PANELS = 3  # side by side in one figure
+_SUBPLOTS = 3  # side by side in one figure
 _CAPTION = (
     "Accuracy by the number of augmented questions. Bars reach one standard deviation over seeds. "
     "A hollow point has a seed that is flagged or has no result, and a gap has no result at all."
@@ -35,10 +35,10 @@ class _Family:
     strategies: Sequence[str]
     split: str = "test"
 
-    def curve(self, strategy: str, stage: str, sizes: Sequence[int]) -> dict[float, Estimate]:
+    def curve(self, strategy: str, stage: str, sizes: Sequence[int]) -> dict[float, Average]:
         by_size = {one.size: one for one in self.trainings if one.strategy == strategy}
         return {
-            size: _STAGES[stage](by_size[size], self.split) if size in by_size else Estimate()
+            size: _STAGES[stage](by_size[size], self.split) if size in by_size else Average()
             for size in sizes
         }
 
@@ -112,19 +112,19 @@ def _by_size(
     differences = differences_of(family.trainings[0] for family in families if family.trainings)
     rows: list[list[Cell]] = []
     finetuned = is_papers or any(one.is_finetuned for family in families for one in family.trainings)
-    panels: dict[str, list[Panel]] = {stage: [] for stage in _STAGES if finetuned or stage == "Only Aug"}
+    subplots: dict[str, list[Subplot]] = {stage: [] for stage in _STAGES if finetuned or stage == "Only Aug"}
     for family in families:
         model = family.model if family.split == "test" else f"{family.model} on {family.split}"
         settings = differences.of(family.trainings[0].final) if family.trainings else None
         baseline = family.baseline(candidates)
         levels = {} if baseline is None else {"No augmentation": baseline}
-        for stage in panels:
+        for stage in subplots:
             curves = {
                 STRATEGIES.get(kind, kind): family.curve(kind, stage, sizes) for kind in family.strategies
             }
             rows += [[model, stage, label, *curve.values(), settings] for label, curve in curves.items()]
             if family.trainings:
-                # A size that only other panels have is no gap in this one.
+                # A size that only other subplots have is no gap in this one.
                 own = set(sizes if is_papers else (one.size for one in family.trainings))
                 curves = {
                     label: {x: y for x, y in curve.items() if x in own} for label, curve in curves.items()
@@ -132,20 +132,20 @@ def _by_size(
                 twins = [other for other in families if other.model == family.model]
                 heading = f"{model}\n{settings}" if settings and len(twins) > 1 else model
                 heading = heading.replace(", rate ", "\nlearning rate ", 1)
-                panels[stage].append(Panel(heading, curves, levels))
+                subplots[stage].append(Subplot(heading, curves, levels))
 
     header = ["Model", "Stage", "Data", *map(size_text, sizes), SETTINGS]
     notes = ["The paper draws these curves and gives no figures for them."] * is_papers + differences.notes
     command = "python -m toeic.train -m experiment=figure3" if is_papers else None
     parts: list[Part] = [Table(name, title, header, rows, notes, command, intervals=False)]
-    for start in range(0, len(panels["Only Aug"]), _PANELS):
+    for start in range(0, len(subplots["Only Aug"]), _SUBPLOTS):
         parts.append(
             Figure(
-                f"{name}-{start // _PANELS + 1}" if start else name,
+                f"{name}-{start // _SUBPLOTS + 1}" if start else name,
                 _CAPTION,
                 "Augmented questions",
                 {size: size_text(size) for size in sizes},
-                {f"{stage}: accuracy (%)": row[start : start + _PANELS] for stage, row in panels.items()},
+                {f"{stage}: accuracy (%)": row[start : start + _SUBPLOTS] for stage, row in subplots.items()},
                 list(STRATEGIES.values()),
             )
         )

@@ -24,7 +24,7 @@ _TEXT_COLUMNS = ("sentence", "sentences", "text", VALUE)
 
 
 @dataclass(frozen=True)
-class Table:
+class ParsedTable:
     rows: Iterator[Row]
     notes: Sequence[str] = ()  # what was passed over: titles, sheets with no header
 
@@ -39,7 +39,7 @@ class NoHeader(WordLabError):
         super().__init__(f"{path} has no header that names its columns.")
 
 
-def read_table(path: Path, names: Collection[str]) -> Table:
+def read_table(path: Path, names: Collection[str]) -> ParsedTable:
     """Read a table. Its header is the row with most of `names`, which are spelt as `plain_name` does."""
     if ending(path) in SHEET_ENDINGS:
         return _read_workbook(path, names)
@@ -47,7 +47,9 @@ def read_table(path: Path, names: Collection[str]) -> Table:
     if not text.strip():
         raise WordLabError(f"{path} is empty.")
     if ending(path) in JSON_ENDINGS or re.match(r'\s*(\[\s*)?\{\s*"', text):
-        return Table(json_rows(text, str(path), names, one_per_line=ending(path) in (".jsonl", ".ndjson")))
+        return ParsedTable(
+            json_rows(text, str(path), names, one_per_line=ending(path) in (".jsonl", ".ndjson"))
+        )
     tops = {mark: list(islice(split_text(text[:100_000], mark), HEADER_WITHIN)) for mark in DELIMITERS}
     usual = "," if ending(path) == ".csv" else "\t"
 
@@ -61,10 +63,10 @@ def read_table(path: Path, names: Collection[str]) -> Table:
         raise NoHeader(path, tops[widest], text)
     # Editors strip tabs from the ends of lines, so only with other delimiters is a short row a fault.
     rows = _rows(split_text(text, delimiter), header, names, allow_short=delimiter == "\t")
-    return Table(rows, _titles(tops[delimiter], header, f"{path}, "))
+    return ParsedTable(rows, _titles(tops[delimiter], header, f"{path}, "))
 
 
-def _read_workbook(path: Path, names: Collection[str]) -> Table:
+def _read_workbook(path: Path, names: Collection[str]) -> ParsedTable:
     sheets = read_sheets(path)
     if not sheets:
         raise WordLabError(f"{path} is empty.")
@@ -78,7 +80,7 @@ def _read_workbook(path: Path, names: Collection[str]) -> Table:
             notes.append(f"{path}: the sheet {name!r} has no header with known columns, and was not read.")
     if not parts:
         raise NoHeader(path, chain.from_iterable(sheets.values()))
-    return Table(chain.from_iterable(parts), notes)
+    return ParsedTable(chain.from_iterable(parts), notes)
 
 
 def _filled(cells: Sequence[str]) -> int:

@@ -7,7 +7,7 @@ from typing import Any
 
 from wordlab.core.atomic import atomic_path
 from wordlab.errors import WordLabError
-from wordlab.report.estimate import LEGEND, Measure
+from wordlab.report.average import LEGEND, Measure
 from wordlab.report.figure import Figure
 from wordlab.report.paired import Paired
 from wordlab.report.runs import Run, Runs

@@ -1,4 +1,4 @@
-"""A figure of curves in panels, sized for a paper's full width."""
+"""A figure of curves in subplots, sized for a paper's full width."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from wordlab.core.atomic import atomic_path
-from wordlab.report.estimate import Estimate
+from wordlab.report.average import Average
 from wordlab.report.table import escape_markdown
 
 if TYPE_CHECKING:
@@ -32,9 +32,9 @@ _STYLE: Any = {
 
 
 @dataclass(frozen=True)
-class Panel:
+class Subplot:
     title: str
-    curves: Mapping[str, Mapping[float, Estimate]]  # by name, then by x
+    curves: Mapping[str, Mapping[float, Average]]  # by name, then by x
     levels: Mapping[str, float] = field(default_factory=dict)  # horizontal lines
 
 
@@ -44,7 +44,7 @@ class Figure:
     caption: str
     x_label: str
     ticks: Mapping[float, str]  # on a logarithmic axis
-    rows: Mapping[str, Sequence[Panel]]  # by y label; the panels of a column share a scale
+    rows: Mapping[str, Sequence[Subplot]]  # by y label; the subplots of a column share a scale
     order: Sequence[str] = ()  # of the curves' names, so that each has one colour in all figures
 
     def markdown(self) -> str:
@@ -60,19 +60,19 @@ class Figure:
         import matplotlib.figure
 
         columns = max(map(len, self.rows.values()))
-        curves = (name for row in self.rows.values() for panel in row for name in panel.curves)
+        curves = (name for row in self.rows.values() for subplot in row for name in subplot.curves)
         names = list(dict.fromkeys([*self.order, *curves]))
         with matplotlib.rc_context(_STYLE):
             size = (min(7.0, 1.3 + 2.3 * columns), 0.7 + 1.9 * len(self.rows))
             figure = matplotlib.figure.Figure(figsize=size, layout="constrained")
             grid = figure.subplots(len(self.rows), columns, sharex=True, sharey="col", squeeze=False)
             legend: dict[str, Any] = {}
-            for row, (label, panels) in zip(grid, self.rows.items(), strict=True):
+            for row, (label, subplots) in zip(grid, self.rows.items(), strict=True):
                 row[0].set_ylabel(label)
-                for axes, panel in zip(row, panels, strict=True):
-                    legend |= self._draw(axes, panel, names)
-            for axes, panel in zip(grid[0], next(iter(self.rows.values())), strict=True):
-                axes.set_title("\n".join(textwrap.fill(line, 34) for line in panel.title.split("\n")))
+                for axes, subplot in zip(row, subplots, strict=True):
+                    legend |= self._draw(axes, subplot, names)
+            for axes, subplot in zip(grid[0], next(iter(self.rows.values())), strict=True):
+                axes.set_title("\n".join(textwrap.fill(line, 34) for line in subplot.title.split("\n")))
             for axes in grid[-1]:
                 axes.set_xlabel(self.x_label)
             across = 3 if columns == 1 else 6
@@ -84,9 +84,9 @@ class Figure:
     def _repr_png_(self) -> bytes:
         return self.render("png", dpi=120)
 
-    def _draw(self, axes: Axes, panel: Panel, names: Sequence[str]) -> dict[str, Any]:
+    def _draw(self, axes: Axes, subplot: Subplot, names: Sequence[str]) -> dict[str, Any]:
         drawn: dict[str, Any] = {}
-        for name, curve in panel.curves.items():
+        for name, curve in subplot.curves.items():
             # A point without a result breaks the line, so that the gap shows.
             means = [float("nan") if point.mean is None else point.mean for point in curve.values()]
             spreads = [point.spread or float("nan") for point in curve.values()]
@@ -98,7 +98,7 @@ class Figure:
                 x: mean for (x, point), mean in zip(curve.items(), means, strict=True) if point.troubles
             }
             axes.plot(list(doubtful), list(doubtful.values()), marker, color=colour, mfc="white", ms=4)
-        for name, level in panel.levels.items():
+        for name, level in subplot.levels.items():
             drawn[name] = axes.axhline(level, color="0.35", linestyle="--", linewidth=0.9, zorder=1)
         axes.set_xscale("log")
         axes.set_xticks(list(self.ticks), list(self.ticks.values()))

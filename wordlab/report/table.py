@@ -10,9 +10,9 @@ from tabulate import tabulate
 
 from wordlab.core.atomic import atomic_path
 from wordlab.io.output import printable, write_rows
-from wordlab.report.estimate import LEGEND, Estimate
+from wordlab.report.average import LEGEND, Average
 
-Cell = str | int | float | Estimate | None
+Cell = str | int | float | Average | None
 
 SETTINGS = "Settings"  # a column that is left out when it is empty
 
@@ -54,7 +54,7 @@ class Table:
         header, *rows = (" & ".join(row) + r" \\" for row in self._texts(_escape_latex))
         texts = zip(*self._texts(str), strict=True)
         columns = "".join(_WRAPPED if max(map(len, column)) > _WIDEST else "l" for column in texts)
-        legend = [LEGEND] * any(isinstance(cell, Estimate) for row in self.rows for cell in row)
+        legend = [LEGEND] * any(isinstance(cell, Average) for row in self.rows for cell in row)
         words = _escape_latex(" ".join([f"{self.title}.", *self.notes, *legend]))
         caption = rf"\caption{{{words}}}\label{{tab:{self.name}}}"
         top, body = [r"\toprule", header, r"\midrule"], [*rows, r"\bottomrule"]
@@ -77,17 +77,15 @@ class Table:
         return "\n".join(lines) + "\n"
 
     def records(self) -> list[dict[str, Any]]:
-        """The rows by column. An estimate takes a column for each of its numbers."""
-        estimated = {at for row in self.rows for at, cell in enumerate(row) if isinstance(cell, Estimate)}
+        """The rows by column. An average takes a column for each of its numbers."""
+        averaged = {at for row in self.rows for at, cell in enumerate(row) if isinstance(cell, Average)}
         records = []
         for row in self.rows:
             record: dict[str, Any] = {}
             for at in self._columns:
                 name, cell = self.header[at], row[at]
-                if at in estimated:
-                    fields = (
-                        cell.fields() if isinstance(cell, Estimate) else dict.fromkeys(Estimate().fields())
-                    )
+                if at in averaged:
+                    fields = cell.fields() if isinstance(cell, Average) else dict.fromkeys(Average().fields())
                     record |= {f"{name} {key}": value for key, value in fields.items()}
                 else:
                     record[name] = cell
@@ -111,7 +109,7 @@ class Table:
 
     def _texts(self, escape: Callable[[str], str]) -> list[list[str]]:
         def text(cell: Cell) -> str:
-            if isinstance(cell, Estimate):
+            if isinstance(cell, Average):
                 return escape(cell.text(self.intervals))
             if isinstance(cell, float):
                 return escape(f"{cell:.4f}")

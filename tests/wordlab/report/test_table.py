@@ -4,14 +4,14 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wordlab.report.estimate import Estimate
+from wordlab.report.average import Average
 from wordlab.report.table import Table
 
-SPREAD = Estimate({0: 95.0, 1: 97.0}, (93.21, 98.04), {2: "failed", 3: "failed"}, digits=2)
+SPREAD = Average({0: 95.0, 1: 97.0}, (93.21, 98.04), {2: "failed", 3: "failed"}, digits=2)
 
 
 def test_an_estimate_in_each_format(tmp_path):
-    table = Table("t", "Title", ["Model", "Ours", "Settings"], [["a", SPREAD, None], ["b", Estimate(), None]])
+    table = Table("t", "Title", ["Model", "Ours", "Settings"], [["a", SPREAD, None], ["b", Average(), None]])
     assert "| 96.00 ± 1.41 [93.2, 98.0] n=2 (seeds 2, 3 failed) |" in table.markdown()
     assert "Settings" not in table.markdown()
     table.save(tmp_path)

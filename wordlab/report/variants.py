@@ -1,4 +1,4 @@
-"""A model is what one set of settings gives, over seeds. Only runs of one model are ever averaged."""
+"""A variant is what one set of settings gives, over seeds. Only runs of one variant are ever averaged."""
 
 import json
 import re
@@ -10,7 +10,7 @@ from statistics import fmean
 from typing import Any, NamedTuple, TypeVar
 
 from wordlab.core.inputs import json_hash
-from wordlab.report.estimate import Estimate, Measure
+from wordlab.report.average import Average, Measure
 from wordlab.report.runs import Run
 from wordlab.runs.folder import Code
 from wordlab.runs.migration import UNKNOWN_FILES
@@ -40,9 +40,9 @@ class Source(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class Variant:
     sources: list[Source]  # one for each seed
-    names_its_code: bool = False  # another model has its settings and one of its seeds
+    names_its_code: bool = False  # another variant has its settings and one of its seeds
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -64,7 +64,7 @@ class Model:
         inner = {path[: dot.start()] for path in self.flat for dot in re.finditer(r"\.", path)}
         return {"", *inner, *(path for path, value in self.flat.items() if value == "{}")}
 
-    def leaves_unset(self, path: str, other: "Model") -> bool:
+    def leaves_unset(self, path: str, other: "Variant") -> bool:
         """Whether it lacks this setting of `other`'s, though it has the same kind of part to hold it."""
         part = path.rpartition(".")[0]
         is_alike = self.flat.get(f"{part}.class") == other.flat.get(f"{part}.class")
@@ -74,10 +74,10 @@ class Model:
         return all(self.flat.get(path) == value for path, value in wanted.items())
 
     def apart_from(self, pattern: str) -> Hashable:
-        """Equal for models that differ only in settings whose path matches `pattern`."""
+        """Equal for variants that differ only in settings whose path matches `pattern`."""
         return frozenset(pair for pair in self.flat.items() if not re.search(pattern, pair[0]))
 
-    def estimate(self, split: str, measure: Measure) -> Estimate:
+    def average(self, split: str, measure: Measure) -> Average:
         values, intervals, troubles = {}, [], {}
         for source in self.sources:
             run = source.run
@@ -95,17 +95,15 @@ class Model:
                 intervals.append(metrics[measure.interval_key])
         ends = [measure.scale * fmean(end) for end in zip(*intervals, strict=True)]
         codes = {source.code_name for source in self.sources if source.run.seed in values}
-        return Estimate(
-            values, (ends[0], ends[1]) if ends else None, troubles, measure.digits, len(codes) > 1
-        )
+        return Average(values, (ends[0], ends[1]) if ends else None, troubles, measure.digits, len(codes) > 1)
 
 
-def gather(sources: Iterable[Source]) -> list[Model]:
-    """One model for each set of settings, in which a seed counts once however many runs share its stage.
+def gather(sources: Iterable[Source]) -> list[Variant]:
+    """One variant for each set of settings, in which a seed counts once however many runs share its stage.
 
-    Where different code has run one seed, each code's runs are a model, and the newest results come first.
+    Where different code has run one seed, each code's runs are a variant, and the newest results come first.
     """
-    models = []
+    variants = []
     for alike in grouped(sources, lambda source: json.dumps(source.settings, sort_keys=True)):
         by_code = [_by_seed(same) for same in grouped(alike, lambda source: source.code_name)]
         main, *others = sorted(by_code, key=lambda seeds: _recency(seeds.values()), reverse=True)
@@ -114,9 +112,9 @@ def gather(sources: Iterable[Source]) -> list[Model]:
             if seeds.keys().isdisjoint(main):
                 main |= seeds
             else:
-                apart.append(Model(list(seeds.values()), names_its_code=True))
-        models += [Model(list(main.values())), *apart]
-    return models
+                apart.append(Variant(list(seeds.values()), names_its_code=True))
+        variants += [Variant(list(main.values())), *apart]
+    return variants
 
 
 def _recency(sources: Iterable[Source]) -> tuple[bool, float]:
@@ -133,13 +131,13 @@ def _by_seed(sources: Iterable[Source]) -> dict[int, Source]:
     }
 
 
-def estimate_of(model: Model | None, split: str, measure: Measure) -> Estimate:
-    return model.estimate(split, measure) if model else Estimate()
+def average_of(variant: Variant | None, split: str, measure: Measure) -> Average:
+    return variant.average(split, measure) if variant else Average()
 
 
-def final_splits(models: Iterable[Model]) -> list[str]:
-    """What models with the same data were tested on, as far as any run has got."""
-    runs = (source.run for model in models for source in model.sources)
+def final_splits(variants: Iterable[Variant]) -> list[str]:
+    """What variants with the same data were tested on, as far as any run has got."""
+    runs = (source.run for variant in variants for source in variant.sources)
     return next((run.final_splits for run in runs if run.stages), ["test"])
 
 
@@ -151,35 +149,37 @@ def grouped(things: Iterable[Thing], key: Callable[[Thing], Hashable]) -> list[l
 
 
 class Differences:
-    """How the models of a table differ, apart from the settings that it has columns for."""
+    """How the variants of a table differ, apart from the settings that it has columns for."""
 
-    def __init__(self, models: Sequence[Model], shown: str, prefix: str = "", implied: str = "^$") -> None:
+    def __init__(
+        self, variants: Sequence[Variant], shown: str, prefix: str = "", implied: str = "^$"
+    ) -> None:
         """`shown` is a pattern for those settings' paths, and `prefix` is left off the others'.
 
-        `implied` is a pattern for the settings that a model has or lacks for a reason which the table shows.
+        `implied` is a pattern for the settings that one has or lacks for a reason which the table shows.
         """
         self._prefix = prefix
-        owners = {path: one for one in models for path in one.flat if not re.search(shown, path)}
+        owners = {path: one for one in variants for path in one.flat if not re.search(shown, path)}
         owners.pop("code", None)
-        self._other_code = _other_code(models)
+        self._other_code = _other_code(variants)
         self._usual: dict[str, Any] = {}
         for path, owner in owners.items():
             can_lack = not re.search(implied, path)
             peers = [
-                one for one in models if path in one.flat or (can_lack and one.leaves_unset(path, owner))
+                one for one in variants if path in one.flat or (can_lack and one.leaves_unset(path, owner))
             ]
-            values = Counter(model.flat.get(path, _UNSET) for model in peers)
+            values = Counter(variant.flat.get(path, _UNSET) for variant in peers)
             if len(values) > 1:
                 self._usual[path] = _UNSET if _UNSET in values else values.most_common(1)[0][0]
 
-    def of(self, model: Model | None) -> str | None:
-        own = model.flat if model else {}
+    def of(self, variant: Variant | None) -> str | None:
+        own = variant.flat if variant else {}
         unusual = {path: own[path] for path, usual in self._usual.items() if own.get(path, usual) != usual}
         # A user's class, the only kind with a source, may go by a built-in one's name.
         for path in own:
             if path.endswith(".class") and (source := path.removesuffix("class") + "source") in own:
                 unusual |= {path: own[path], source: own[source]}
-        code = self._other_code.get(model) if model else None
+        code = self._other_code.get(variant) if variant else None
         return ", ".join(filter(None, [self._text(unusual), code])) or None
 
     @property
@@ -199,17 +199,17 @@ class Differences:
         return re.sub(r"\b([0-9a-f]{8})[0-9a-f]{56}\b", r"\1", re.sub(r'\\?"', "", text))
 
 
-def _other_code(models: Sequence[Model]) -> dict[Model, str]:
-    """For each model whose code conflicts with a newer one's, the files and a run to look it up by."""
-    remarks: dict[Model, str] = {}
+def _other_code(variants: Sequence[Variant]) -> dict[Variant, str]:
+    """For each variant whose code conflicts with a newer one's, the files and a run to look it up by."""
+    remarks: dict[Variant, str] = {}
     newer: dict[str, Code] = {}
-    by_age = sorted(models, key=lambda model: _recency(model.sources), reverse=True)
-    for model in sorted(by_age, key=lambda model: UNKNOWN_FILES in model.sources[0].code["files"]):
-        source = model.sources[0]
+    by_age = sorted(variants, key=lambda variant: _recency(variant.sources), reverse=True)
+    for variant in sorted(by_age, key=lambda variant: UNKNOWN_FILES in variant.sources[0].code["files"]):
+        source = variant.sources[0]
         files = next(filter(None, (conflicting_files(source.code, code) for code in newer.values())), None)
-        if files or model.names_its_code:
+        if files or variant.names_its_code:
             cause = what_changed(files) if files else "other code"
-            remarks[model] = f"made with {cause} (run {source.run.name.rpartition('-')[2]})"
+            remarks[variant] = f"made with {cause} (run {source.run.name.rpartition('-')[2]})"
         newer.setdefault(source.code_name, source.code)
     return remarks
 

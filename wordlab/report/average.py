@@ -20,7 +20,7 @@ class Measure:
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Average:
     values: dict[int, float] = field(default_factory=dict)  # by seed
     interval: tuple[float, float] | None = None
     troubles: dict[int, str] = field(default_factory=dict)  # by seed: failed, running, flagged and so on

@@ -1,23 +1,23 @@
-"""LCP runs as models for the report: members, and the ensembles and groups that they make up."""
+"""LCP runs as variants for the report: members, and the ensembles and groups that they make up."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from wordlab.report.estimate import Measure
-from wordlab.report.models import Model, Source, gather
+from wordlab.report.average import Measure
 from wordlab.report.runs import Run
+from wordlab.report.variants import Source, Variant, gather
 
 PEARSON = Measure("pearson", "pearson_interval")
 
 
-def models(runs: Sequence[Run]) -> tuple[list[Model], list[Model]]:
+def variants(runs: Sequence[Run]) -> tuple[list[Variant], list[Variant]]:
     """The members, and the ensembles. A group is an ensemble too, and the same one whichever run holds it."""
     found = gather(source for run in runs for source in _sources(run))
-    members = [model for model in found if "member" in model.settings]
-    return members, [model for model in found if model not in members]
+    members = [variant for variant in found if "member" in variant.settings]
+    return members, [variant for variant in found if variant not in members]
 
 
-def stacks(runs: Sequence[Run]) -> list[Model]:
+def stacks(runs: Sequence[Run]) -> list[Variant]:
     return gather(
         Source(_stacked(run.settings), run, "ensemble", run.code)
         for run in runs
@@ -25,14 +25,14 @@ def stacks(runs: Sequence[Run]) -> list[Model]:
     )
 
 
-def data_name(model: Model) -> str:
-    return model.settings["data"]["name"]
+def data_name(variant: Variant) -> str:
+    return variant.settings["data"]["name"]
 
 
-def member_labels(model: Model) -> tuple[str, str]:
+def member_labels(variant: Variant) -> tuple[str, str]:
     """A member's model and input, also where only an ensemble's run holds it."""
-    member = model.settings["member"]
-    if name := model.flat.get("member.backbone.name"):
+    member = variant.settings["member"]
+    if name := variant.flat.get("member.backbone.name"):
         return name.rpartition("/")[2], member.get("input", "")
     return "local" if "backbone" in member else member["class"].removesuffix("Member"), member.get(
         "input", ""

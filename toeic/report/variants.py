@@ -1,12 +1,12 @@
-"""TOEIC runs as models for the report, and which of them have the settings that BERTOEIC states."""
+"""TOEIC runs as variants for the report, and which of them have the settings that BERTOEIC states."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from wordlab.report.estimate import Estimate, Measure
-from wordlab.report.models import Differences, Model, Source, estimate_of, gather
+from wordlab.report.average import Average, Measure
 from wordlab.report.runs import Run
+from wordlab.report.variants import Differences, Source, Variant, average_of, gather
 
 ACCURACY = Measure("accuracy", "interval", digits=2, scale=100)
 
@@ -41,8 +41,8 @@ _AXES = "|".join([_BACKBONE, _STRATEGY, SIZE, RATE, "^(augmented|finetune)$"])  
 class Training:
     """The model that a command ends with, and the one after its augmented stage."""
 
-    final: Model
-    first: Model | None
+    final: Variant
+    first: Variant | None
 
     @property
     def backbone(self) -> str:
@@ -58,7 +58,7 @@ class Training:
         return self.final.labels["size"]
 
     @property
-    def earliest(self) -> Model:
+    def earliest(self) -> Variant:
         return self.first or self.final
 
     @property
@@ -83,24 +83,24 @@ class Training:
         known = ["none", *STRATEGIES, self.strategy]
         return self.backbone, known.index(self.strategy), self.strategy, self.size, self.rates
 
-    def only_aug(self, split: str) -> Estimate:
-        return estimate_of(self.first, split, ACCURACY)
+    def only_aug(self, split: str) -> Average:
+        return average_of(self.first, split, ACCURACY)
 
-    def with_ft(self, split: str) -> Estimate:
-        return estimate_of(self.final if self.is_finetuned else None, split, ACCURACY)
+    def with_ft(self, split: str) -> Average:
+        return average_of(self.final if self.is_finetuned else None, split, ACCURACY)
 
     def follows_paper(self, backbone: PaperBackbone, rate: float | None = None) -> bool:
         """Whether it has all that the paper states, but for the number of augmented questions."""
-        model = self.final
+        variant = self.final
         head = {"start.factory.class": "PairHead", "start.factory.max_length": 64}
         return (
-            model.flat.get("start.backbone.name") in backbone.hub_ids
-            and model.has(head | {"data.label": "paper"})
-            and not model.flat.get("data.drop_repeats")
+            variant.flat.get("start.backbone.name") in backbone.hub_ids
+            and variant.has(head | {"data.label": "paper"})
+            and not variant.flat.get("data.drop_repeats")
             # Whatever else a run may have, such as a cascade or another loss, is no part of the paper.
-            and model.settings.keys() <= _PAPERS_PARTS
+            and variant.settings.keys() <= _PAPERS_PARTS
             # Only a user's own class has a source, and it may have any name.
-            and not any(path.endswith(".source") for path in model.flat)
+            and not any(path.endswith(".source") for path in variant.flat)
             and self.strategy in ("none", *STRATEGIES)
             and self.rates == (rate or backbone.learning_rate,)
             and all((stage["epochs"], stage["batch_size"]) == (50, 64) for stage in self.stages)
@@ -113,12 +113,12 @@ def differences_of(found: Iterable[Training]) -> Differences:
 
 def trainings(runs: Sequence[Run]) -> list[Training]:
     """An augmented stage is listed alone only where nothing was fine-tuned from it."""
-    models = gather(source for run in runs for source in _sources(run))
-    firsts = [model for model in models if model.sources[0].stage == "augmented"]
+    variants = gather(source for run in runs for source in _sources(run))
+    firsts = [variant for variant in variants if variant.sources[0].stage == "augmented"]
     found = []
-    for model in models:
-        if model not in firsts:
-            found.append(Training(model, next((one for one in firsts if _builds_on(model, one)), None)))
+    for variant in variants:
+        if variant not in firsts:
+            found.append(Training(variant, next((one for one in firsts if _builds_on(variant, one)), None)))
     used = {training.first for training in found}
     found += [Training(first, first) for first in firsts if first not in used]
     return sorted(found, key=lambda training: training.order)
@@ -128,8 +128,8 @@ def size_text(size: float) -> str:
     return f"{size // 1000:,}k" if size % 1000 == 0 else f"{size:,}"
 
 
-def _builds_on(model: Model, first: Model) -> bool:
-    run = model.sources[0].run
+def _builds_on(variant: Variant, first: Variant) -> bool:
+    run = variant.sources[0].run
     has_settings = first.settings in map(_own, run.settings["needs"])
     return has_settings and any(source.code in run.code["needs"] for source in first.sources)
 

@@ -14,7 +14,7 @@ _NUMBER = re.compile(r"(?:question|blank|q)?[\W_]{0,9}0*(\d{1,3})[\W_]{0,30}", r
 
 
 @dataclass(slots=True)
-class Draft:
+class RawQuestion:
     """A question before its key is understood, which takes the whole file."""
 
     id: str
@@ -58,29 +58,29 @@ class Draft:
         self.problem = self.problem or cause
 
 
-def place_blanks(drafts: Iterable[Draft]) -> list[str]:
-    """Give each draft its `question` or its `problem`, and return notes on blanks that none asks about."""
-    return [note for passage, group in _groups(drafts) if group for note in _share_out(passage, group)]
+def place_blanks(raws: Iterable[RawQuestion]) -> list[str]:
+    """Give each its `question` or its `problem`, and return notes on blanks that none asks about."""
+    return [note for passage, group in _groups(raws) if group for note in _share_out(passage, group)]
 
 
-def _groups(drafts: Iterable[Draft]) -> Iterator[tuple[str, list[Draft]]]:
+def _groups(raws: Iterable[RawQuestion]) -> Iterator[tuple[str, list[RawQuestion]]]:
     """Settle the questions that have blanks of their own, and group the others by their passage."""
     passage, section = "", ("", "")
-    group: list[Draft] = []
-    for draft in drafts:
-        has_words = any(map(str.isalpha, draft.text)) and not _NUMBER.fullmatch(draft.text)
-        blanks = find_blanks(draft.text) if has_words else []
+    group: list[RawQuestion] = []
+    for raw in raws:
+        has_words = any(map(str.isalpha, raw.text)) and not _NUMBER.fullmatch(raw.text)
+        blanks = find_blanks(raw.text) if has_words else []
         is_passage = len(blanks) > 1 and bool(blanks[0].number)
-        given = draft.text if is_passage else draft.passage
-        if (draft.part, draft.source) != section or ((given or blanks) and given != passage):
+        given = raw.text if is_passage else raw.passage
+        if (raw.part, raw.source) != section or ((given or blanks) and given != passage):
             yield tidy(passage), group
-            passage, section, group = given, (draft.part, draft.source), []
+            passage, section, group = given, (raw.part, raw.source), []
         if is_passage or not blanks:
-            group.append(draft)
+            group.append(raw)
         else:
             if len(blanks) > 1:
-                draft.fail(f"the question has {len(blanks)} blanks, and options for only one")
-            draft.fill(draft.text, blanks, 0)
+                raw.fail(f"the question has {len(blanks)} blanks, and options for only one")
+            raw.fill(raw.text, blanks, 0)
     yield tidy(passage), group
 
 
@@ -91,33 +91,33 @@ def _keep_step(labels: Sequence[str], numbers: Sequence[str]) -> bool:
     return len({int(label) - int(number) for label, number in zip(labels, numbers, strict=False)}) == 1
 
 
-def _share_out(passage: str, group: Sequence[Draft]) -> list[str]:
+def _share_out(passage: str, group: Sequence[RawQuestion]) -> list[str]:
     """Match a passage's blanks with its questions: by number where that fits, or else in order."""
-    numbers = [draft.number for draft in group]
+    numbers = [raw.number for raw in group]
     blanks = passage_blanks(passage, numbers)
     labels = [blank.number for blank in blanks]
     unrelated = set(labels).isdisjoint(numbers)
     numbered_anew = (labels[:1] == ["1"] and "1" not in numbers) or _keep_step(labels, numbers)
     if not blanks:
-        for draft in group:
-            draft.fail(
-                "the question has no blank; mark it with ___" if draft.text or passage else "it has no text"
+        for raw in group:
+            raw.fail(
+                "the question has no blank; mark it with ___" if raw.text or passage else "it has no text"
             )
     elif len(blanks) == len(group) and (unrelated or numbered_anew):
-        for position, draft in enumerate(group):
-            draft.fill(passage, blanks, position)
+        for position, raw in enumerate(group):
+            raw.fill(passage, blanks, position)
     elif unrelated:
-        for draft in group:
-            draft.has_blank = True
-            draft.fail(
+        for raw in group:
+            raw.has_blank = True
+            raw.fail(
                 f"the passage's blanks ({len(blanks)}) and sets of options ({len(group)}) differ in number"
             )
     else:
-        for draft, number in zip(group, numbers, strict=True):
+        for raw, number in zip(group, numbers, strict=True):
             if labels.count(number) == 1:
-                draft.fill(passage, blanks, labels.index(number))
+                raw.fill(passage, blanks, labels.index(number))
             else:
-                draft.fail(
+                raw.fail(
                     f"the passage has {'more than one' if number in labels else 'no'} blank numbered {number}"
                 )
         if unasked := [label for label in labels if label not in numbers]:
