@@ -10,7 +10,7 @@ install: $(INSTALLED)
 
 $(INSTALLED): setup.cfg constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -c constraints.txt -e '.[dev,optuna]'
+	$(BIN)/pip install --quiet -c constraints.txt -e '.[dev,optuna,wandb,mlflow]'
 	touch $@
 
 demo: $(INSTALLED)

@@ -2,8 +2,6 @@
 
 import re
 import sys
-from functools import partial
-from typing import Any
 
 from toeic.augment import STRATEGIES, Corpus, PosStrategy, generate
 from wordlab.errors import WordLabError
@@ -26,14 +24,10 @@ def sets() -> None:
 
 def ready(backbone: str, size: str) -> None:
     """All that a first stage does before its first step, the imports and the model's loading included."""
-    from toeic.heads import MaskHead
-    from toeic.module import ToeicModule
-    from wordlab.models.backbone import Backbone
-    from wordlab.models.saving import FreshModel
+    from toeic import ToeicModule
 
-    head: Any = FreshModel(partial(MaskHead), Backbone(backbone)).load()
-    module = ToeicModule(head)
-    module.labelled(generate(Corpus(SOURCES), PosStrategy(), int(size), seed=0), cache_key=size)
+    questions = generate(Corpus(SOURCES), PosStrategy(), int(size), seed=0)
+    ToeicModule(backbone).dataset(questions, cache_key=size)
 
 
 if __name__ == "__main__":

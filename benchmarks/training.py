@@ -19,8 +19,7 @@ from wordlab.io.datasets import data_file
 from wordlab.io.output import write_rows
 from wordlab.models.backbone import Backbone
 from wordlab.runs.folder import RunFolder, find_runs
-from wordlab.training.plan import BatchPlan
-from wordlab.training.settings import Stage
+from wordlab.training.sampler import shuffled_batches
 
 _CORPUS = Corpus(["data:corpus/common_voice.txt"])
 
@@ -103,15 +102,17 @@ def _steps_per_second(run: RunFolder, warm: int) -> float:
     """By the clock times of the run's own curve, from the end of step `warm`."""
     (stage,) = (folder for folder in Path(run.tensorboard).iterdir() if folder.is_dir())
     first, *_, last = (
-        point for point in EventAccumulator(str(stage)).Reload().Scalars("train/loss") if point.step >= warm
+        point
+        for point in EventAccumulator(str(stage)).Reload().Scalars("train/loss")
+        if point.step + 1 >= warm
     )
     return (last.step - first.step) / (last.wall_time - first.wall_time)
 
 
 def _batches(records: Sequence[Any], batch_size: int) -> list[list[Any]]:
     """The very batches that WordLab takes."""
-    plan = BatchPlan(len(records), Stage(1, 1.0, batch_size, "loss"), seed=0)
-    return [[records[index] for index in plan.batch(step)] for step in range(plan.steps)]
+    batches = shuffled_batches(len(records), batch_size, seed=0, epoch=0)
+    return [[records[index] for index in batch] for batch in batches]
 
 
 def _complex_items(count: int, file: str = "train/lcp_single_train.tsv") -> list[Item]:

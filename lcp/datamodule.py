@@ -1,32 +1,43 @@
 """The rated words to train, validate and test on: CompLex, the bundled samples, or the user's files."""
 
 import logging
+from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, NamedTuple
 
 from lcp.item import Item
 from lcp.reading import read_items
 from lcp.splitting import split_by_target
+from wordlab.core.checks import Rule, check_settings, one_of
 from wordlab.errors import WordLabError
 from wordlab.io.datasets import data_file
 from wordlab.io.problems import require_clean
-from wordlab.training.datamodule import Splits, TaskDataModule, as_paths, check_split, name_tests
+from wordlab.training.datamodule import TaskDataModule
+from wordlab.training.splits import Files, HeldOutShare, Splits, as_paths, name_tests, refuse_both
 
 log = logging.getLogger(__name__)
 
 SAMPLES = Path(__file__).parent / "samples"
 _SUBTASKS = {"single": ["single"], "multi": ["multi"], "both": ["single", "multi"]}
-
-Files = str | Sequence[str] | None
+_TWO_NUMBERS = Rule(
+    "two numbers, such as [1,5]",
+    lambda ends: isinstance(ends, list | tuple) and all(isinstance(end, int | float) for end in ends),
+)
 
 
 class RatedWords(TaskDataModule[Item]):
     """What a member is given to learn from."""
 
-    label: str
+    label: str  # in runs' names and in reports
     validates = True  # False in a stack, where the validation rows are some of the training rows
+    drops_repeats = False  # whether training rows that recur in validation or test are left out
+
+    @abstractmethod
+    def identity(self) -> dict[str, Any]:
+        """The settings and files that decide the splits."""
 
     def unlabelled(self) -> Sequence[Item]:
         """All that any run on this data asks a member about, for work that is best done once and cached."""
@@ -35,60 +46,82 @@ class RatedWords(TaskDataModule[Item]):
         return [*items, *(item.bare() for item in items)]
 
 
-class ComplexityData(RatedWords):
-    """The user's own files, when there are any, take the place of `source`."""
+class _Files(NamedTuple):
+    train: list[Path]
+    validation: list[Path]
+    tests: dict[str, Path]
+
+
+class ComplexityDataModule(RatedWords):
+    """CompLex, unless there are files: one `path` to split by target, or `train`, `validation` and `test`."""
 
     def __init__(
         self,
-        source: str = "complex",
-        subtask: str = "single",
+        source: Annotated[str, one_of("complex", "sample", "files"), "data.source"] = "complex",
+        subtask: Annotated[str, one_of(*_SUBTASKS), "data.subtask"] = "single",
         path: Files = None,
         train: Files = None,
         validation: Files = None,
         test: Files = None,
-        label_range: Sequence[float] = (0, 1),
+        label_range: Annotated[Sequence[float], _TWO_NUMBERS, "data.label_range"] = (0, 1),
         columns: Mapping[str, str] | None = None,
         skip_bad_rows: bool = False,
         split_seed: int = 0,
-        held_out_share: float = 0.1,
+        held_out_share: HeldOutShare = 0.1,
+        batch_size: int = 32,
+        num_workers: int = 0,
+        seed: int | None = None,
     ) -> None:
-        super().__init__()
-        if source not in ("complex", "sample", "files"):
-            raise WordLabError(f"data.source must be complex, sample or files, not {source}.")
-        if subtask not in _SUBTASKS:
-            raise WordLabError(f"data.subtask must be single, multi or both, not {subtask}.")
-        check_split(path, train, held_out_share)
-        if not isinstance(label_range, list | tuple) or not all(
-            isinstance(label, int | float) for label in label_range
-        ):
-            raise WordLabError(f"data.label_range must be two numbers, such as [1,5], not {label_range}.")
-        self.label_range, self.columns = tuple(label_range), dict(columns or {})
+        super().__init__(batch_size, num_workers, seed)
+        check_settings(ComplexityDataModule, locals())
+        refuse_both(path, train)
+        self.label_range: Any = tuple(label_range)
+        self.columns = dict(columns or {})
         self.skip_bad_rows, self.split_seed, self.share = skip_bad_rows, split_seed, held_out_share
-        self._splits_test = bool(path) and not test
+        self._subtask, self._splits_test = subtask, bool(path) and not test
+        self._given: _Files | None = None
 
         if path or train:
-            self.label, self.train_files = "files", as_paths(path or train)
-            self.validation_files, self.test_files = as_paths(validation), name_tests(test)
+            # CompLex and the samples stay as they were published.
+            self.label, self.drops_repeats = "files", True
+            self._given = _Files(as_paths(path or train), as_paths(validation), name_tests(test))
         elif source == "files" or validation or test or self.columns or self.label_range != (0, 1):
             raise WordLabError(
                 "Name your training file with data.train=, or one file to split with data.path=."
             )
         elif source == "sample":
-            self._use_samples(subtask)
+            if subtask != "single":
+                raise WordLabError("data.subtask chooses among CompLex's files. The samples are used whole.")
+            *parts, tested = (SAMPLES / f"complexity_{name}.tsv" for name in ("train", "validation", "test"))
+            self.label, self._given = "sample", _Files(parts[:1], parts[1:], {"test": tested})
         else:
-            self._use_complex(subtask)
+            self.label = f"complex_{subtask}"
+
+    def prepare_data(self) -> None:
+        _ = self.files
+
+    @cached_property
+    def files(self) -> _Files:
+        """CompLex's are downloaded if they are missing."""
+        if self._given:
+            return self._given
+        train, trial, tests = (
+            {kind: data_file(f"complex/{folder}/lcp_{kind}_{part}.tsv") for kind in _SUBTASKS[self._subtask]}
+            for folder, part in (("train", "train"), ("trial", "trial"), ("test-labels", "test"))
+        )
+        # Phrases are harder on the whole, so one pooled test set would flatter Pearson.
+        named = {f"test_{kind}" if len(tests) > 1 else "test": file for kind, file in tests.items()}
+        return _Files([*train.values()], [*trial.values()], named)
 
     @property
     def _held_out(self) -> list[str]:
         """The splits that are cut from the training files."""
-        return ["validation"] * (not self.validation_files) + ["test"] * self._splits_test
+        return ["validation"] * (not self.files.validation) + ["test"] * self._splits_test
 
     def identity(self) -> dict[str, Any]:
         return {
             "name": self.label,
-            "train": self.train_files,
-            "validation": self.validation_files,
-            "tests": self.test_files,
+            **self.files._asdict(),
             "label_range": self.label_range,
             "columns": self.columns,
             "held_out": dict.fromkeys(self._held_out, (self.share, self.split_seed)),
@@ -105,38 +138,16 @@ class ComplexityData(RatedWords):
                 details["skipped_rows"] += len(reading.bad_rows)
             return found
 
-        train, validation = items(self.train_files), items(self.validation_files)
-        tests = {name: items([file]) for name, file in self.test_files.items()}
+        train, validation = items(self.files.train), items(self.files.validation)
+        tests = {name: items([file]) for name, file in self.files.tests.items()}
         if self._held_out:
             train, *parts = split_by_target(train, len(self._held_out), self.share, self.split_seed)
             tests |= zip(self._held_out, parts, strict=True)
             validation = tests.pop("validation", validation)
-        if self.label == "files":
+        if self.drops_repeats:
             unseen = without_repeats(train, [validation, *tests.values()])
             train, details["repeats_dropped"] = unseen, len(train) - len(unseen)
         return Splits(train, validation, tests, details)
-
-    def _use_samples(self, subtask: str) -> None:
-        if subtask != "single":
-            raise WordLabError("data.subtask chooses among CompLex's files. The samples are used whole.")
-        train, validation, test = (
-            SAMPLES / f"complexity_{name}.tsv" for name in ("train", "validation", "test")
-        )
-        self.label, self.train_files = "sample", [train]
-        self.validation_files, self.test_files = [validation], {"test": test}
-
-    def _use_complex(self, subtask: str) -> None:
-        kinds = _SUBTASKS[subtask]
-        self.label = f"complex_{subtask}"
-        self.train_files = [data_file(f"complex/train/lcp_{kind}_train.tsv") for kind in kinds]
-        self.validation_files = [data_file(f"complex/trial/lcp_{kind}_trial.tsv") for kind in kinds]
-        # Phrases are harder on the whole, so one pooled test set would flatter Pearson.
-        self.test_files = {
-            f"test_{kind}" if len(kinds) > 1 else "test": data_file(
-                f"complex/test-labels/lcp_{kind}_test.tsv"
-            )
-            for kind in kinds
-        }
 
 
 def without_repeats(train: Sequence[Item], evaluated: Sequence[Sequence[Item]]) -> list[Item]:

@@ -1,75 +1,72 @@
-"""JUST-BLUE's ensemble (§3.3): a weighted average within each group of members, then the groups' mean."""
+"""JUST-BLUE's ensemble (§3.3): a weighted average within each pair of members, then the pairs' mean."""
 
-import math
-import re
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
 
 import torch
-from pytorch_lightning import LightningModule
-from torch import Tensor
+from torch import Tensor, nn
 
+from lcp.blend import Blend, save_regressors
 from lcp.item import Item
-from lcp.members.base import Predict, complexities
+from lcp.module import ComplexityModule, ComplexityScoring
+from wordlab.core.checks import check_settings, number
 from wordlab.errors import WordLabError
+from wordlab.models.text_model import Example, Scorer
 
-ENSEMBLE = "ensemble"
-REST = "rest"
-
-Groups = Mapping[str, Mapping[str, float]]  # group -> member -> weight. The paper's groups are its backbones.
+_INPUTS = ("token", "sentence")
 
 
-class Ensemble(LightningModule):
-    """It has nothing to learn. A run gives it the members' stored predictions, and needs no `members`."""
+class JustBlue(ComplexityScoring):
+    """Trained members, for `validate`, `test` and `predict`. It has nothing of its own to fit."""
 
-    def __init__(self, groups: Groups, members: Mapping[str, Predict] | None = None) -> None:
+    model: "_Members"
+
+    def __init__(
+        self,
+        pairs: Sequence[tuple[ComplexityModule, ComplexityModule]],
+        token_weight: Annotated[float, number("from 0 to 1", lambda weight: 0 <= weight <= 1)] = 0.8,
+    ) -> None:
+        """Each pair is one backbone's token member and its sentence member."""
         super().__init__()
-        self.groups, self.members = groups, members or {}
-
-    def forward(self, predictions: Mapping[str, Tensor]) -> dict[str, Tensor]:
-        """From each member's predictions to each group's, and last the whole ensemble's."""
-        averages = {
-            group: torch.stack([weight * predictions[name] for name, weight in weights.items()]).sum(dim=0)
-            for group, weights in self.groups.items()
-        }
-        averages[ENSEMBLE] = torch.stack(list(averages.values())).mean(dim=0)
-        return {name: average.clamp(0, 1) for name, average in averages.items()}  # against rounding
-
-    def predict_step(self, items: Sequence[Item]) -> Tensor:
-        scores = {name: complexities(predict, items) for name, predict in self.members.items()}
-        return self({name: torch.from_numpy(values) for name, values in scores.items()})[ENSEMBLE]
-
-
-def settle_weights(groups: Mapping[str, Mapping[str, float | str]]) -> dict[str, dict[str, float]]:
-    """Check a config's weights, work out each `rest`, and leave out what weighs nothing."""
-    settled = {group: kept for group, weights in groups.items() if (kept := _settle_group(group, weights))}
-    if not settled:
-        raise WordLabError("The ensemble has no member with a weight above 0.")
-    # Each name is a stage of the results, and part of a file's name. A group of one is its member's stage.
-    names = [ENSEMBLE, *member_names(settled), *(group for group in settled if len(settled[group]) > 1)]
-    for name, count in Counter(names).items():
-        if count > 1 or not re.fullmatch(r"\w+", str(name)):
+        check_settings(JustBlue, locals())
+        inputs = {tuple(getattr(member.model, "input", None) for member in pair) for pair in pairs}
+        if inputs != {_INPUTS}:
             raise WordLabError(
-                f"'{name}' cannot name a member or group: use a new name, of letters, digits and _."
+                'Each pair must be a member with input="token", then one with input="sentence".'
             )
-    return settled
+        self.groups = {
+            f"pair{number}": {f"token{number}": token_weight, f"sentence{number}": 1 - token_weight}
+            for number in range(1, len(pairs) + 1)
+        }
+        self.model = _Members([member.model for pair in pairs for member in pair], Blend.of(self.groups))
+
+    def save_model(self, folder: str | Path) -> None:
+        """Into a new folder, as `lcp predict --model` takes it."""
+        names = [name for weights in self.groups.values() for name in weights]
+        save_regressors(folder, self.groups, dict(zip(names, self.model.members, strict=True)))
 
 
-def member_names(groups: Mapping[str, Mapping[str, object]]) -> list[str]:
-    return [name for weights in groups.values() for name in weights]
+class _Members(Scorer[Item]):
+    """An example holds each member's own tokens."""
 
+    weights: Tensor
 
-def _settle_group(group: str, weights: Mapping[str, float | str]) -> dict[str, float]:
-    if not isinstance(weights, Mapping):
-        raise WordLabError(f"ensemble.{group} must give members their weights, as in ensemble.{group}.svm=1.")
-    given = {name: weight for name, weight in weights.items() if isinstance(weight, int | float)}
-    rest = round(1 - sum(given.values()), 12)
-    settled = {
-        name: given.get(name, rest if weight == REST else math.nan) for name, weight in weights.items()
-    }
-    if not any(settled.values()):
-        return {}
-    if not (min(settled.values()) >= 0 and math.isclose(sum(settled.values()), 1)):
-        shown = ", ".join(f"{name}={weight}" for name, weight in weights.items())
-        raise WordLabError(f"The weights of ensemble.{group} must be 0 or more and add up to 1: {shown}.")
-    return {name: float(weight) for name, weight in settled.items() if weight}
+    def __init__(self, members: Sequence[Any], blend: Blend) -> None:
+        super().__init__()
+        self.members: Any = nn.ModuleList(members)
+        self.register_buffer("weights", torch.tensor(blend.weights[0], dtype=torch.float32))
+
+    def encode(self, records: Sequence[Item]) -> list[list[Sequence[int]]]:
+        each = (member.encode(records) for member in self.members)
+        return [[tokens for (tokens,) in own] for own in zip(*each, strict=True)]
+
+    def collate(self, examples: Sequence[Example]) -> list[Any]:
+        columns = zip(self.members, zip(*examples, strict=True), strict=True)
+        return [member.collate([[tokens] for tokens in column]) for member, column in columns]
+
+    def forward(self, batch: Sequence[Any]) -> Tensor:
+        scores = torch.cat(
+            [member(inputs) for member, inputs in zip(self.members, batch, strict=True)], dim=1
+        )
+        return (scores.clamp(0, 1) * self.weights).sum(dim=1, keepdim=True)

@@ -69,7 +69,7 @@ def bootstrap_interval(rows: Sequence[Mapping[str, Any]]) -> list[float] | None:
     return np.nanpercentile(pearsons, [2.5, 97.5]).tolist()
 
 
-def column(rows: Sequence[Mapping[str, Any]], name: str) -> Tensor:
+def _column(rows: Sequence[Mapping[str, Any]], name: str) -> Tensor:
     return torch.tensor([row[name] for row in rows], dtype=torch.float64)
 
 
@@ -80,7 +80,7 @@ def _r2(predictions: Tensor, labels: Tensor) -> Tensor:
 
 
 def _measure(rows: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-    metrics = regression_metrics(column(rows, "prediction"), column(rows, "complexity"))
+    metrics = regression_metrics(_column(rows, "prediction"), _column(rows, "complexity"))
     return {
         "count": len(rows),
         **metrics,

@@ -1,24 +1,66 @@
-"""Regression on complexity, with a squared error."""
+"""One of JUST-BLUE's members as a LightningModule: regression on complexity, with a squared error."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn.functional import mse_loss
 
+from lcp.blend import save_regressors
 from lcp.item import Item
 from lcp.metrics import regression_metrics
-from wordlab.training.module import TaskModule
+from lcp.regressor import TextRegressor
+from wordlab.models.backbone import Backbone
+from wordlab.models.saving import ModelSource, from_arguments
+from wordlab.training.module import ScoringModule, TaskModule
 
 
-class ComplexityModule(TaskModule[Item]):
-    monitors = ("pearson", "spearman", "r2", "loss")  # the loss stands for MSE
+class ComplexityScoring(ScoringModule[Item]):
+    """Logs `pearson`, `spearman`, `mae`, `mse` and `r2`."""
+
+    def forward(self, inputs: Any) -> Tensor:
+        return self.model(inputs)[:, 0]
+
+    def loss(self, predictions: Tensor, labels: Tensor) -> Tensor:
+        # Not clamped: an output outside [0, 1] would get no gradient to bring it back.
+        return mse_loss(predictions, labels)
+
+    def measures(self, predictions: Tensor, labels: Tensor) -> dict[str, float]:
+        # Constant predictions have no correlation. It is logged as 0, since a NaN would stop EarlyStopping.
+        measured = regression_metrics(self.predictions(predictions).cpu(), labels.cpu())
+        return {name: value or 0.0 for name, value in measured.items()}
+
+    def predictions(self, outputs: Tensor) -> Tensor:
+        return outputs.clamp(0, 1)
 
     def targets(self, records: Sequence[Item]) -> Tensor:
-        return torch.tensor([item.complexity for item in records], dtype=torch.float32)
+        labels = [math.nan if item.complexity is None else item.complexity for item in records]
+        return torch.tensor(labels, dtype=torch.float32)
 
-    def losses(self, outputs: Tensor, targets: Tensor) -> Tensor:
-        # Not clamped: an output outside [0, 1] would get no gradient to bring it back.
-        return (outputs[:, 0] - targets) ** 2
 
-    def metrics(self, outputs: Tensor, targets: Tensor) -> dict[str, float | None]:
-        return regression_metrics(outputs[:, 0].clamp(0, 1), targets)
+class ComplexityModule(ComplexityScoring, TaskModule[Item]):
+    monitors = ("pearson", "spearman", "r2", "loss")  # the loss stands for MSE
+
+    def __init__(
+        self,
+        backbone: str | Path | Backbone = "FacebookAI/roberta-base",
+        input: str | None = None,
+        learning_rate: float = 4e-5,
+        weight_decay: float = 0.0,
+        warmup: float = 0.06,
+        optimizer: Callable[..., Any] | None = None,
+        scheduler: Callable[..., Any] | None = None,
+        head: str | Callable[..., Any] = TextRegressor,
+        init_from: ModelSource | None = None,
+        **head_settings: Any,
+    ) -> None:
+        """`input` is token (the default) or sentence. The head also takes max_length and dropout."""
+        settings = head_settings | ({"input": input} if input else {})
+        source = init_from or from_arguments(backbone, head, settings)
+        super().__init__(source, learning_rate, weight_decay, warmup, optimizer, scheduler)
+
+    def save_model(self, folder: str | Path) -> None:
+        save_regressors(folder, {"member": {"member": 1.0}}, {"member": self.model})

@@ -1,74 +1,68 @@
-"""The two kinds of run: one member's training, and an ensemble of members' finished runs."""
+"""JUST-BLUE's recipe as runs: each member's training, and the ensemble of their finished runs."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from lcp.datamodule import RatedWords
-from lcp.ensemble import ENSEMBLE, Ensemble, Groups
-from lcp.members.base import Member, complexities
-from lcp.metrics import column
-from lcp.results import Rows, prediction_rows, record
-from lcp.saved import describe_model
-from wordlab.core import ranks
-from wordlab.runs.context import RunContext
-from wordlab.runs.job import Cost, Job, Label, Result
+import numpy as np
 
-MEMBER = "member"  # the one stage of a member's run
+from lcp.blend import ENSEMBLE, Blend, Groups, describe_model, member_names
+from lcp.datamodule import RatedWords
+from lcp.members.base import Member, complexities
+from lcp.results import GRADING, Rows, prediction_rows
+from wordlab.core import ranks
+from wordlab.models.saving import class_name
+from wordlab.runs.context import RunContext
+from wordlab.runs.folder import RunFolder
+from wordlab.runs.job import Cost, Job, Label, Result
+from wordlab.runs.results import conclude
+from wordlab.training.settings import Parts
+
+MEMBER = "member"  # the one model of a member's run
 LABELS = ("kind", "data", "model", "input", "weights", "learning_rate", "epochs", "batch_size", "max_length")
 _NO_LABEL = "-"
 
 
 @dataclass(frozen=True)
-class MemberJob(Job):
-    member: Member
-    data: RatedWords
-    seed: int
-
-    task = "lcp"
-
-    def settings(self) -> dict[str, Any]:
-        return {"member": self.member, "data": self.data}
-
-    def name(self) -> str:
-        labels = self.labels()
-        return "-".join(str(labels[key]) for key in ("model", "input", "data") if labels[key] != _NO_LABEL)
-
-    def labels(self) -> dict[str, Label]:
-        known: dict[str, Label] = {**self.member.labels(), "kind": MEMBER, "data": self.data.label}
-        return {key: known.get(key, _NO_LABEL) for key in LABELS}
-
-    def check(self) -> Cost:
-        _ = self.data.splits  # reading finds what is wrong with the files
-        return self.member.check(self.data)
-
-    def run(self, context: RunContext) -> Result:
-        details = self._fit(context)
-        # Scoring what was saved, not what is in memory, makes these the figures of the model that users get.
-        predict = self.member.load(context.folder.models / MEMBER, context.runtime)
-        rows = {
-            name: prediction_rows(items, complexities(predict, items))
-            for name, items in self.data.splits.evaluated.items()
-        }
-        return record(context, {MEMBER: rows}, details)
-
-    def _fit(self, context: RunContext) -> dict[str, Any]:
-        folder = context.folder.models / MEMBER
-        ranks.on_first(lambda: folder.mkdir(parents=True))
-        fit = partial(self.member.fit, self.data, context, folder)
-        training = fit() if self.member.distributed else ranks.on_first(fit)
-        describe_model(context.folder.models, self.name(), {MEMBER: {MEMBER: 1.0}}, {MEMBER: self.member})
-        return {"data": dict(self.data.splits.details), "training": dict(training or {})}
-
-
-@dataclass(frozen=True)
 class EnsembleJob(Job):
-    members: Mapping[str, MemberJob]  # all on the same data
+    members: Mapping[str, "MemberJob"]  # all on the same data
     groups: Groups
     seed: int
+    parts: Parts = field(default_factory=Parts)
 
     task = "lcp"
+
+    def run(self, context: RunContext) -> Result:
+        """The paper's section 3.3."""
+        # Fit BERT and RoBERTa on the token and on the sentence. Each is a `MemberJob`, which ensembles share.
+        runs = dict(zip(self.members, context.needs, strict=True))
+        predictions: dict[str, dict[str, Rows]] = {
+            name: {split: run.read_predictions(MEMBER, split) for split in run.metrics()["stages"][MEMBER]}
+            for name, run in runs.items()
+        }
+
+        # Weigh each backbone's two members, and take the backbones' mean. A group of one is its member.
+        blends = {group: {group: weights} for group, weights in self.groups.items() if len(weights) > 1}
+        for name, groups in (blends | {ENSEMBLE: self.groups}).items():
+            members = [predictions[member] for member in member_names(groups)]
+            predictions[name] = {
+                split: _blended(Blend.of(groups), [member[split] for member in members])
+                for split in members[0]
+            }
+
+        # Save, and measure each member, each pair and the whole.
+        save_ensemble(
+            context, self.name(), self.groups, {name: job.member for name, job in self.members.items()}, runs
+        )
+        trained = {
+            name: {"run": run.path.name, "labels": self.members[name].labels(), **run.metrics()["details"]}
+            for name, run in runs.items()
+        }
+        return conclude(context, GRADING, predictions, {"groups": self.groups, "members": trained})
+
+    def needs(self) -> Sequence[Job]:
+        return list(self.members.values())
 
     def settings(self) -> dict[str, Any]:
         return {"groups": self.groups, "members": list(self.members)}
@@ -83,38 +77,71 @@ class EnsembleJob(Job):
         )
         return joined_labels(self.needs()) | {"kind": ENSEMBLE, "weights": weights}
 
-    def needs(self) -> Sequence[Job]:
-        return list(self.members.values())
-
     def check(self) -> Cost:
         return Cost()  # its models are links to its members'
 
-    def run(self, context: RunContext) -> Result:
-        runs = dict(zip(self.members, context.needs, strict=True))
-        stages: dict[str, dict[str, Rows]] = {}
-        for name, run in runs.items():
-            context.adopt(run.models / MEMBER, context.folder.models / name)
-            context.adopt(run.tensorboard / MEMBER, context.folder.tensorboard / name)
-            stages[name] = {
-                split: run.read_predictions(MEMBER, split) for split in run.metrics()["stages"][MEMBER]
-            }
-        kinds = {name: job.member for name, job in self.members.items()}
-        describe_model(context.folder.models, self.name(), self.groups, kinds)
 
-        # A group of one would only repeat its member.
-        reported = [*(group for group, weights in self.groups.items() if len(weights) > 1), ENSEMBLE]
-        for split, rows in next(iter(stages.values())).items():
-            averages = Ensemble(self.groups)(
-                {name: column(stages[name][split], "prediction") for name in runs}
-            )
-            for stage in reported:
-                pairs = zip(rows, averages[stage].tolist(), strict=True)
-                stages.setdefault(stage, {})[split] = [{**row, "prediction": value} for row, value in pairs]
-        members = {
-            name: {"run": run.path.name, "labels": self.members[name].labels(), **run.metrics()["details"]}
-            for name, run in runs.items()
+@dataclass(frozen=True)
+class MemberJob(Job):
+    member: Member
+    data: RatedWords
+    seed: int
+    parts: Parts = field(default_factory=Parts)
+
+    task = "lcp"
+
+    def run(self, context: RunContext) -> Result:
+        details = self._fit(context)
+        # Scoring what was saved, not what is in memory, makes these the figures of the model that users get.
+        predict = self.member.load(context.folder.models / MEMBER, context.runtime)
+        rows = {
+            name: prediction_rows(items, complexities(predict, items))
+            for name, items in context.evaluated(self.data.splits).items()
         }
-        return record(context, stages, {"groups": self.groups, "members": members})
+        return conclude(context, GRADING, {MEMBER: rows}, details)
+
+    def settings(self) -> dict[str, Any]:
+        parts = self.parts.settings if self.member.uses_trainer else {}
+        return {"member": self.member, "data": self.data, **parts}
+
+    def name(self) -> str:
+        labels = self.labels()
+        return "-".join(str(labels[key]) for key in ("model", "input", "data") if labels[key] != _NO_LABEL)
+
+    def labels(self) -> dict[str, Label]:
+        known: dict[str, Label] = {**self.member.labels(), "kind": MEMBER, "data": self.data.label}
+        return {key: known.get(key, _NO_LABEL) for key in LABELS}
+
+    def check(self) -> Cost:
+        _ = self.data.splits  # reading finds what is wrong with the files
+        return self.member.check(self.data)
+
+    def _fit(self, context: RunContext) -> dict[str, Any]:
+        folder = context.folder.models / MEMBER
+        ranks.on_first(lambda: folder.mkdir(parents=True))
+        fit = partial(self.member.fit, self.data, context, folder)
+        training = fit() if self.member.distributed else ranks.on_first(fit)
+        save_ensemble(context, self.name(), {MEMBER: {MEMBER: 1.0}}, {MEMBER: self.member}, {})
+        return {"data": dict(self.data.splits.details), "training": dict(training or {})}
+
+
+def save_ensemble(
+    context: RunContext,
+    name: str,
+    weights: Groups | Blend,
+    members: Mapping[str, Member],
+    runs: Mapping[str, RunFolder],
+) -> None:
+    """Take over the members' `runs`, and describe how their predictions are blended."""
+    for member, run in runs.items():
+        context.adopt_stage(run, MEMBER, member)
+    classes = {key: class_name(type(member)) for key, member in members.items()}
+    ranks.on_first(lambda: describe_model(context.folder.models, name, weights, classes))
+
+
+def _blended(blend: Blend, members: Sequence[Rows]) -> Rows:
+    blended = blend(np.array([[row["prediction"] for row in rows] for rows in members]).T)[:, 0]
+    return [{**row, "prediction": value} for row, value in zip(members[0], blended.tolist(), strict=True)]
 
 
 def joined_labels(jobs: Sequence[Job]) -> dict[str, Label]:

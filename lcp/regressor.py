@@ -1,21 +1,27 @@
 """JUST-BLUE's network (§3.3): a transformer that reads either the target or its sentence."""
 
 from collections.abc import Sequence
+from typing import Annotated
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from lcp.item import Item
+from wordlab.core.checks import Share, one_of
 from wordlab.models.backbone import Backbone
 from wordlab.models.packing import Packed, pack
 from wordlab.models.text_model import Example, TextModel
+
+Input = Annotated[str, one_of("token", "sentence")]
 
 
 class TextRegressor(TextModel[Item]):
     """The first token's state, through a dense layer with tanh, dropout, and a linear output."""
 
-    def __init__(self, backbone: Backbone, input: str, max_length: int, dropout: float) -> None:
+    def __init__(
+        self, backbone: Backbone, input: Input = "token", max_length: int = 128, dropout: Share = 0.1
+    ) -> None:
         super().__init__(backbone, max_length)
         self.input = input
         width = self.encoder.width
@@ -39,7 +45,7 @@ class TextRegressor(TextModel[Item]):
         pooled = self.dropout(self.dense(self.encoder(batch)).tanh())
         # bf16 would leave only about 250 values between 0.25 and 1.
         with torch.autocast(pooled.device.type, enabled=False):
-            return self.output(pooled.float())
+            return self.output(pooled.to(self.output.weight.dtype))
 
 
 def _new_layer(inputs: int, outputs: int) -> nn.Linear:

@@ -1,19 +1,18 @@
-"""From a run's predictions to its files, metrics and summary."""
+"""How a run's predictions are written, measured, flagged and summarised."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from tabulate import tabulate
 
+from lcp import errors
 from lcp.item import Item
 from lcp.metrics import MEASURES, evaluate
-from wordlab.runs.context import RunContext
-from wordlab.runs.job import Result
+from wordlab.runs.results import Grading
 
 Rows = Sequence[Mapping[str, Any]]
 
 _ITEM_COLUMNS = ("id", "token", "corpus", "sentence", "complexity")
-_WORST = 25
 
 
 def prediction_rows(items: Sequence[Item], predictions: Iterable[float]) -> Rows:
@@ -23,50 +22,26 @@ def prediction_rows(items: Sequence[Item], predictions: Iterable[float]) -> Rows
     ]
 
 
-def record(
-    context: RunContext,
-    predictions: Mapping[str, Mapping[str, Rows]],
-    details: dict[str, Any],
-    measure: Callable[[Rows], dict[str, Any]] = evaluate,
-) -> Result:
-    """Write and measure each stage's rows for each split. The last stage is the run's own result."""
-    stages: dict[str, dict[str, Any]] = {}
-    for stage, splits in predictions.items():
-        for split, rows in splits.items():
-            context.write_predictions(stage, split, rows)
-        stages[stage] = {split: measure(rows) for split, rows in splits.items()}
-    last = list(stages)[-1]
-    for split, rows in predictions[last].items():
-        worst = sorted(rows, key=lambda row: -abs(row["prediction"] - row["complexity"]))[:_WORST]
-        cells = [[cell(value) for value in row.values()] for row in worst]
-        context.show_table(last, f"worst_errors/{split}", list(rows[0]), cells)
-
-    headline = {
-        f"{split}_{name}": metrics[name]
-        for split, metrics in stages[last].items()
-        for name in ("pearson", "mae")
-        if metrics[name] is not None
-    }
-    flags = [
-        f"{stage} is at chance level: its validation Pearson is not clearly above 0."
-        for stage, splits in stages.items()
+def _flags(models: Mapping[str, Mapping[str, Any]], details: Mapping[str, Any]) -> list[str]:
+    return [
+        f"{model} is at chance level: its validation Pearson is not clearly above 0."
+        for model, splits in models.items()
         if (splits["validation"]["pearson_interval"] or [0])[0] <= 0
     ]
-    return Result(stages[last]["validation"]["pearson"], stages, headline, _summary(stages), flags, details)
 
 
-def _summary(stages: Mapping[str, Mapping[str, Any]]) -> str:
-    parts = {stage: dict(_parts(splits)) for stage, splits in stages.items()}
+def _summary(models: Mapping[str, Mapping[str, Any]]) -> str:
+    parts = {model: dict(_parts(splits)) for model, splits in models.items()}
     rows = []
     for part in next(iter(parts.values())):
-        for stage, own in parts.items():
+        for model, own in parts.items():
             metrics = own[part]
             pearson, *others = (cell(metrics[name]) for name in MEASURES)
             interval = " to ".join(f"{end:.3f}" for end in metrics["pearson_interval"] or ())
             coverage = (
                 [f"{metrics['coverage']:.1%}", f"{metrics['width']:.3f}"] if "coverage" in metrics else []
             )
-            rows.append([f"{part} ({metrics['count']:,})", stage, pearson, interval, *others, *coverage])
+            rows.append([f"{part} ({metrics['count']:,})", model, pearson, interval, *others, *coverage])
     header = [
         "split",
         "model",
@@ -96,3 +71,14 @@ def _parts(splits: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
 
 def cell(value: Any) -> str:
     return "-" if value is None else f"{value:.4f}" if isinstance(value, float) else str(value)
+
+
+GRADING = Grading[Mapping[str, Any]](
+    row=dict,
+    measure=evaluate,
+    headline=("pearson", "mae"),
+    error_header=errors.HEADER,
+    worst_errors=lambda rows: map(errors.cells, errors.worst_first(rows)),
+    flags=_flags,
+    summary=_summary,
+)

@@ -22,7 +22,7 @@ def deal_folds(items: Sequence[Item], count: int, seed: int) -> np.ndarray:
 
 
 def select(items: Sequence[Item], chosen: np.ndarray) -> list[Item]:
-    return [items[index] for index in np.flatnonzero(chosen)]
+    return [items[index] for index in np.flatnonzero(chosen).tolist()]
 
 
 def _shuffled_targets(items: Sequence[Item], parts: int, seed: int) -> tuple[np.ndarray, int]:

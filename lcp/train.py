@@ -13,23 +13,26 @@ from wordlab.errors import WordLabError
 from wordlab.launch.config import build, typed
 from wordlab.launch.config_keys import COMMON_KEYS, Keys, refuse_unknown_keys
 from wordlab.launch.experiment import run_experiment
+from wordlab.launch.parts import data_of, parts_of
 
 if TYPE_CHECKING:
     from lcp.datamodule import RatedWords
     from lcp.members.base import Member
     from wordlab.runs.job import Job
+    from wordlab.training.settings import Parts
 
 
 def build_job(config: DictConfig) -> Job:
-    from lcp.ensemble import member_names, settle_weights
+    from lcp.blend import member_names, settle_weights
+    from lcp.module import ComplexityModule
     from lcp.recipe import EnsembleJob, MemberJob
 
     refuse_unknown_keys(config, _keys())
-    data = build(config.data)
+    data, parts = data_of(config), parts_of(config, ComplexityModule)
     if config.get("member"):
-        return MemberJob(_build_member(config.member, config), data, config.seed)
+        return MemberJob(_build_member(config.member, config), data, config.seed, parts)
     if config.get("stack"):
-        return _build_stack(config, data)
+        return _build_stack(config, data, parts)
 
     weights: Any = OmegaConf.to_container(config.ensemble, resolve=True)
     groups = settle_weights(weights)
@@ -39,10 +42,10 @@ def build_job(config: DictConfig) -> Job:
             f"+member@members.{strays[0]}=svm +ensemble.{strays[0]}.{strays[0]}=1."
         )
     members = {
-        name: MemberJob(_build_member(config.members[name], config), data, config.seed)
+        name: MemberJob(_build_member(config.members[name], config), data, config.seed, parts)
         for name in member_names(groups)
     }
-    return EnsembleJob(members, groups, config.seed)
+    return EnsembleJob(members, groups, config.seed, parts)
 
 
 def _keys() -> Keys:
@@ -60,7 +63,7 @@ def _keys() -> Keys:
     }
 
 
-def _build_stack(config: DictConfig, data: RatedWords) -> Job:
+def _build_stack(config: DictConfig, data: RatedWords, parts: Parts) -> Job:
     from lcp.stack.folds import Folds
     from lcp.stack.job import StackJob
 
@@ -70,7 +73,7 @@ def _build_stack(config: DictConfig, data: RatedWords) -> Job:
         raise WordLabError("Add a member by its kind, as in +member@stack.members.trees=trees.")
     members = {name: _build_member(node, config) for name, node in nodes.items()}
     folds = Folds(data, stack.folds, config.data.split_seed)
-    return StackJob(members, folds, stack.coverage, stack.test, config.seed)
+    return StackJob(members, folds, stack.coverage, stack.test, config.seed, parts)
 
 
 def _build_member(node: DictConfig, config: DictConfig) -> Member:
@@ -101,7 +104,7 @@ def _views_of(node: DictConfig) -> list[DictConfig]:
 
 @hydra.main(config_path="pkg://wordlab_conf.lcp", config_name="config", version_base="1.3")
 def main(config: DictConfig) -> float | None:
-    return run_experiment(config, build_job)
+    return run_experiment(config)
 
 
 if __name__ == "__main__":

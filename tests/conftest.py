@@ -1,5 +1,6 @@
 import os
 import shutil
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -22,6 +23,7 @@ NEEDS = {
         lambda: has_nltk("averaged_perceptron_tagger_eng", "wordnet", "punkt_tab", "brown", "abc"),
         "NLTK's tagger, WordNet, Punkt, Brown and ABC are not installed",
     ),
+    "gpu": (lambda: import_module("torch").cuda.is_available(), "torch sees no GPU"),
     "slurm": (
         lambda: bool(shutil.which("sbatch") and os.environ.get("SLURM_CONF")),
         "SLURM_CONF names no Slurm",
@@ -30,7 +32,9 @@ NEEDS = {
 
 
 def pytest_addoption(parser):
-    parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
+    parser.addoption(
+        "--no-skips", action="store_true", help="fail a test that would be skipped, unless for a GPU"
+    )
 
 
 def pytest_runtest_setup(item):
@@ -42,7 +46,7 @@ def pytest_runtest_setup(item):
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield
-    if report.skipped and item.config.getoption("--no-skips"):
+    if report.skipped and item.config.getoption("--no-skips") and not item.get_closest_marker("gpu"):
         report.outcome, report.longrepr = "failed", f"Not allowed to skip: {report.longrepr}"
     return report
 

@@ -10,11 +10,19 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 import lcp.train
 import toeic.train
 from wordlab.core.atomic import write_json
+from wordlab.core.inputs import json_hash
 from wordlab.io.output import write_rows
 from wordlab.runs.job import Result
 from wordlab.runs.records import write_record
 
 TRAIN = {"toeic": toeic.train, "lcp": lcp.train}
+# Top-level settings that the report knows nothing of, and how it shows each.
+UNKNOWN = {
+    "optimizer={class: SGD, momentum: 0.9}": {"optimizer": {"class": "SGD", "momentum": 0.9}},
+    "callbacks={first: {class: A}}": {"callbacks": {"first": {"class": "A"}}},
+    "callbacks={second: {class: A}}": {"callbacks": {"second": {"class": "A"}}},
+    "novelty=3": {"novelty": 3},
+}
 
 
 @functools.cache
@@ -74,6 +82,14 @@ def finish(job, root, stages, flags=(), test_rows=None):
     if test_rows:
         write_rows(folder.predictions_file(last, "test"), test_rows, list(test_rows[0]))
     return folder
+
+
+def edit_settings(folder, change):
+    """Apply `change` to a run's recorded settings, and give it the variant that they would have."""
+    record = folder.record()
+    change(record["settings"])
+    write_json(folder.record_file, record | {"variant": json_hash(record["settings"])[:16]})
+    folder.path.rename(f"{folder.path}{json_hash(record['settings'])[:4]}")
 
 
 def accuracy(value):

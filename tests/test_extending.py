@@ -45,12 +45,8 @@ class Researcher:
         words = [word.split("=") for word in self.smaller(command)[place + 2 :]]
         axes = [[f"{key}={value}" for value in values.split(",")] for key, values in words]
         search = f"hydra.searchpath=[pkg://wordlab_conf.common,file://{self.folder / command[place + 1]}]"
-        build_job = importlib.import_module(command[2]).build_job
         with initialize_config_module(f"wordlab_conf.{task}", version_base="1.3"):
-            return [
-                prepare(compose("config", [*point, *more, search]), build_job)
-                for point in itertools.product(*axes)
-            ]
+            return [prepare(compose("config", [*point, *more, search])) for point in itertools.product(*axes)]
 
     def run(self, command, *more):
         """The command's last point, which is the user's own."""
@@ -86,7 +82,7 @@ def user(tmp_path, tiny_backbone, monkeypatch):
 
 
 def use(tool, command, run):
-    assert command[:2] == ["PYTHONPATH=mine", tool.__package__]
+    assert command[:2] == ["PYTHONPATH=mine", tool.__name__.removesuffix(".cli")]
     return tool.main([str(run.path) if word == "RUN" else word for word in command[2:]])
 
 

@@ -7,7 +7,6 @@ from hydra import compose, initialize_config_module
 
 from toeic.datamodule import SAMPLE_FILE
 from toeic.reading import read_questions
-from toeic.train import build_job
 from wordlab.launch.experiment import prepare
 
 QUICK = [
@@ -31,7 +30,7 @@ def overrides(backbone, output_dir, *more):
 
 def job_and_runner(arguments):
     with initialize_config_module("wordlab_conf.toeic", version_base="1.3"):
-        return prepare(compose("config", arguments), build_job)
+        return prepare(compose("config", arguments))
 
 
 def run(backbone, output_dir, *more):

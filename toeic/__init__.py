@@ -1,19 +1,21 @@
 """BERTOEIC: fill-in-the-blank questions."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from toeic.question import Question
+from wordlab.core.lazy import lazy_names
 
 if TYPE_CHECKING:
+    from toeic.datamodule import AugmentedDataModule, ToeicDataModule
+    from toeic.module import ToeicModule
+    from toeic.question import Question
     from toeic.solver import Solver
 
-__all__ = ["Question", "Solver"]
-
-
-def __getattr__(name: str) -> Any:
-    # The solver brings torch with it, which the other tools should not wait for.
-    if name == "Solver":
-        from toeic.solver import Solver
-
-        return Solver
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__all__ = ["AugmentedDataModule", "Question", "Solver", "ToeicDataModule", "ToeicModule"]
+__getattr__ = lazy_names(
+    __name__,
+    AugmentedDataModule="datamodule",
+    Question="question",
+    Solver="solver",
+    ToeicDataModule="datamodule",
+    ToeicModule="module",
+)

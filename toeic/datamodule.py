@@ -1,17 +1,25 @@
-"""The real questions: BERTOEIC's, or the user's own."""
+"""The real questions, BERTOEIC's or the user's own, and the augmented ones."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, cast
 
+from toeic.augment import Corpus, Strategy
+from toeic.augment.origins import Generated, ReadyMade
 from toeic.question import Question
 from toeic.reading import read_questions
 from toeic.reading.repeats import repeat_hashes, seeded_split, without_repeats_of
+from wordlab.core.checks import check_settings, one_of
+from wordlab.core.identity import Identity
 from wordlab.errors import WordLabError
 from wordlab.io.datasets import data_file
 from wordlab.io.problems import require_clean
-from wordlab.training.datamodule import Splits, TaskDataModule, as_paths, check_split, name_tests
+from wordlab.models.saving import resolve_class
+from wordlab.training.datamodule import TaskDataModule
+from wordlab.training.splits import Files, HeldOutShare, Splits, as_paths, name_tests, refuse_both
 
 KAGGLE_FILE = "toeic/toeic_test.json"
 SECOND_FILE = "toeic/second_bank.csv"
@@ -28,29 +36,28 @@ class ToeicDataModule(TaskDataModule[Question]):
 
     def __init__(
         self,
-        bank: str = "kaggle",
-        path: str | None = None,
-        split: str | None = None,
+        bank: Annotated[str, one_of("kaggle", "second", "sample"), "data.bank"] = "kaggle",
+        path: str | Path | None = None,
+        split: Annotated[str, one_of("paper", "seeded"), "data.split"] | None = None,
         split_seed: int = 0,
-        held_out_share: float = 0.1,
-        train: str | Sequence[str] | None = None,
-        validation: str | None = None,
-        test: str | Sequence[str] | None = None,
+        held_out_share: HeldOutShare = 0.1,
+        train: Files = None,
+        validation: Files = None,
+        test: Files = None,
         with_paper: bool = False,
         drop_repeats: bool = True,
         skip_bad_rows: bool = False,
         columns: Mapping[str, str] | None = None,
         key_base: int | None = None,
+        batch_size: int = 32,
+        num_workers: int = 0,
+        seed: int | None = None,
     ) -> None:
-        super().__init__()
-        check_split(path, train, held_out_share)
-        if bank not in ("kaggle", "second", "sample") or split not in (None, "paper", "seeded"):
-            raise WordLabError("data.bank must be kaggle, second or sample, and data.split paper or seeded.")
+        super().__init__(batch_size, num_workers, seed)
+        check_settings(ToeicDataModule, locals())
+        refuse_both(path, train)
         self._train, self._validation, self._tests = as_paths(train), as_paths(validation), name_tests(test)
-        self._builtin = None if path or train else bank
-        self._bank = as_paths(path)
-        if self._builtin:
-            self._bank = [SAMPLE_FILE if bank == "sample" else data_file(_BANK_FILES[bank])]
+        self._builtin, self._path = None if path or train else bank, as_paths(path)
         if with_paper and self._builtin == "kaggle":
             raise WordLabError(
                 "data.with_paper adds the Kaggle questions to another bank, and none is given."
@@ -58,7 +65,17 @@ class ToeicDataModule(TaskDataModule[Question]):
         self._paper = ToeicDataModule(drop_repeats=False) if with_paper else None
         self._split = split or ("paper" if self._builtin else "seeded")
         self._split_seed, self._share, self._drop_repeats = split_seed, held_out_share, drop_repeats
-        self._skip_bad_rows, self._columns, self._key_base = skip_bad_rows, dict(columns or {}), key_base
+        self._skip_bad_rows, self.reading = skip_bad_rows, (dict(columns or {}), key_base)
+
+    def prepare_data(self) -> None:
+        _ = self._bank, self._paper and self._paper._bank
+
+    @cached_property
+    def _bank(self) -> list[Path]:
+        """The Kaggle file is downloaded if it is missing."""
+        if not self._builtin:
+            return self._path
+        return [SAMPLE_FILE if self._builtin == "sample" else data_file(_BANK_FILES[self._builtin])]
 
     @property
     def label(self) -> str:
@@ -79,7 +96,7 @@ class ToeicDataModule(TaskDataModule[Question]):
             "split": [self._split, self._share, self._split_seed if self._split == "seeded" else None],
             "validation": self._validation,
             "tests": self._tests,
-            "reading": [self._columns, self._key_base],
+            "reading": self.reading,
         } | ({"paper": self._paper.evaluation_identity()} if self._paper else {})
 
     def read(self) -> Splits[Question]:
@@ -108,6 +125,9 @@ class ToeicDataModule(TaskDataModule[Question]):
     def held_out(self) -> list[Question]:
         return list(chain(*self.splits.evaluated.values()))
 
+    def training_hashes(self) -> set[str]:
+        return set().union(*map(repeat_hashes, self.splits.train))
+
     def require_unseen(self, trained_on: set[str]) -> None:
         """An earlier model's training questions can no longer be dropped, so a leak is refused."""
         seen = [question for question in self.held_out if not trained_on.isdisjoint(repeat_hashes(question))]
@@ -123,7 +143,7 @@ class ToeicDataModule(TaskDataModule[Question]):
         for path in paths:
             # The user's column names are for the user's files.
             own = not (self._builtin and path in self._bank)
-            options = (self._columns, self._key_base) if own else ()
+            options = self.reading if own else ()
             questions += require_clean(read_questions(path, *options, require_key=True), self._skip_bad_rows)
         return questions
 
@@ -136,3 +156,69 @@ class ToeicDataModule(TaskDataModule[Question]):
             *(questions[part * size : (part + 1) * size] for part in range(parts)),
             questions[parts * size :],
         ]
+
+
+class AugmentedDataModule(TaskDataModule[Question]):
+    """Questions made from plain text to train on, with the validation and test questions of `real`.
+
+    No sentence of those is trained on.
+    """
+
+    def __init__(
+        self,
+        real: ToeicDataModule,
+        corpus: Corpus | Files = None,
+        strategy: str | Strategy = "mixed",
+        size: int | None = None,
+        path: str | Path | None = None,
+        batch_size: int | None = None,
+        seed: int | None = None,
+    ) -> None:
+        """Give a `corpus` to make `size` questions from, or the `path` of ready-made ones."""
+        super().__init__(batch_size or real.batch_size, real.num_workers, real.seed if seed is None else seed)
+        self.real, self.summary = real, ""
+        self.source: Generated | ReadyMade
+        if path and not corpus:
+            self.source = ReadyMade(Path(path).expanduser(), size)
+            return
+        if path or not corpus or size is None:
+            raise WordLabError("Give a corpus and a size, or the path of ready-made questions.")
+        if isinstance(strategy, str):
+            one_of("random", "pos", "lemma", "mixed", "exam").require("strategy", strategy)
+            strategy = cast(Strategy, resolve_class(f"toeic.augment:{strategy.title()}Strategy", Strategy)())
+        sources = [corpus] if isinstance(corpus, str | Path) else corpus
+        self.source = Generated(
+            sources if isinstance(sources, Corpus) else Corpus([*map(str, sources)]), strategy, size
+        )
+
+    def prepare_data(self) -> None:
+        """Download, and tag the corpus into the cache."""
+        self.real.prepare_data()
+        if "splits" not in vars(self):
+            self.source.promised(self.real, self.seed)
+
+    def count(self) -> int:
+        """How many questions there will be. A dry run asks, and so no model is loaded."""
+        _ = self.cache_key
+        return self.source.promised(self.real, self.seed) or len(self.splits.train)
+
+    @cached_property
+    def cache_key(self) -> Identity:
+        """Taken before the source is read, since it may be edited afterwards."""
+        return Identity(
+            [self.source, self.real.held_out, self.real.reading, self.seed], type(self), type(self.real)
+        )
+
+    def read(self) -> Splits[Question]:
+        _ = self.cache_key
+        questions, statistics, self.summary = self.source.questions(self.real, self.seed)
+        return replace(self.real.splits, train=questions, details=statistics)
+
+    def training_hashes(self) -> set[str]:
+        # Generated questions are in no bank.
+        return set().union(
+            *map(repeat_hashes, self.splits.train if isinstance(self.source, ReadyMade) else ())
+        )
+
+    def require_unseen(self, trained_on: set[str]) -> None:
+        self.real.require_unseen(trained_on)

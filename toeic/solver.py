@@ -14,12 +14,12 @@ from toeic.evaluation.solution import Solution, solutions_from
 from toeic.heads import Head, MaskHead
 from toeic.question import Question
 from toeic.reading import as_questions
-from toeic.saved import find_model, is_trained
 from wordlab.errors import WordLabError
 from wordlab.models.backbone import Backbone
 from wordlab.models.hardware import best_device
-from wordlab.models.saving import FreshModel, ModelSource
+from wordlab.models.saving import DESCRIPTION, FreshModel, ModelSource, SavedModel
 from wordlab.models.scoring import score
+from wordlab.runs.folder import RunFolder, find_model
 
 
 class Solver:
@@ -34,8 +34,8 @@ class Solver:
             first, *judges = (source.backbone.label for source in (DEFAULT.first, *DEFAULT.judges))
             return cls._of(DEFAULT, f"{first}, with {' and '.join(judges)} for close calls")
         folder = Path(model).expanduser()
-        if is_trained(folder):
-            saved = find_model(folder)
+        if RunFolder(folder).record_file.exists() or (folder / DESCRIPTION).exists():
+            saved = SavedModel(find_model(folder, "toeic"))
             if is_cascade(saved.folder):
                 return cls._of(read_cascade(saved.folder), str(saved.folder))
             return cls(_load(saved), str(saved.folder))

@@ -9,6 +9,7 @@ from wordlab.errors import WordLabError
 from wordlab.launch.config import build, typed
 from wordlab.launch.config_keys import COMMON_KEYS, refuse_unknown_keys
 from wordlab.launch.experiment import run_experiment
+from wordlab.launch.parts import data_of, parts_of
 from wordlab.runs.job import Job
 from wordlab.training.settings import Stage
 
@@ -26,17 +27,18 @@ _KEYS = {
 
 def build_job(config: DictConfig) -> Job:
     # Imported here, so that --help does not wait for torch.
-    from toeic.augmentation import Generated, ReadyMade
+    from toeic.augment.origins import Generated, ReadyMade
     from toeic.cascade.job import CascadeJob
     from toeic.cascade.saved import is_cascade, read_cascade
+    from toeic.module import ToeicModule
     from toeic.recipe import AugmentedStage, ToeicJob
-    from toeic.saved import find_model
     from wordlab.models.saving import FreshModel, ModelSource, SavedModel
+    from wordlab.runs.folder import find_model
 
     refuse_unknown_keys(config, _KEYS)
     start: ModelSource
     if config.init_from:
-        start = find_model(Path(config.init_from).expanduser())
+        start = SavedModel(find_model(config.init_from, "toeic"))
     else:
         start = FreshModel(build(config.head), build(config.backbone))
 
@@ -48,14 +50,8 @@ def build_job(config: DictConfig) -> Job:
     elif first.epochs and augment.strategy:
         source = Generated(build(config.corpus), build(augment.strategy), _size(augment.size))
         augmented = AugmentedStage(source, first)
-    plan = (
-        start,
-        build(config.data),
-        augmented,
-        second if second.epochs else None,
-        config.seed,
-        config.wrong_keys,
-    )
+    finetune, parts = second if second.epochs else None, parts_of(config, ToeicModule)
+    plan = start, data_of(config), augmented, finetune, config.seed, config.wrong_keys, parts
     if isinstance(start, SavedModel) and is_cascade(start.folder):
         saved = read_cascade(start.folder)
         return CascadeJob(*plan, first=saved.first, others=saved.judges[1:], margin=saved.margin)
@@ -78,7 +74,7 @@ def _size(value: object) -> int:
 
 @hydra.main(config_path="pkg://wordlab_conf.toeic", config_name="config", version_base="1.3")
 def main(config: DictConfig) -> float | None:
-    return run_experiment(config, build_job)
+    return run_experiment(config)
 
 
 if __name__ == "__main__":

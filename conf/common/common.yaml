@@ -1,6 +1,10 @@
 # What both tasks' configs start from.
 defaults:
   - trainer: default
+  - optimizer: adamw
+  - scheduler: linear
+  - callbacks: default
+  - logger: tensorboard
   - override /hydra/launcher: local
   - _self_
 

@@ -15,6 +15,10 @@ defaults:
   - backbone: null
   - experiment: null
 
+build_job: lcp.train.build_job
+module:
+  _target_: lcp.ComplexityModule  # or a subclass, such as one with another loss
+
 token_weight: 0.8  # within each backbone's pair; the sentence member has the rest
 norms: false  # give the members that read lexical features the word norms that are for non-commercial use only
 

@@ -11,6 +11,10 @@ defaults:
   - data: paper
   - experiment: null
 
+build_job: toeic.train.build_job
+module:
+  _target_: toeic.ToeicModule  # or a subclass, such as one with another loss
+
 init_from: null  # a run, or one of its models, to start from in place of `backbone` and `head`
 wrong_keys: 0.0  # the share of the real questions' keys that the loss takes to be wrong
 

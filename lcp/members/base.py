@@ -26,6 +26,7 @@ class Member(ABC):
     """A way to rate words. Its public attributes are its settings, and name its runs."""
 
     distributed: ClassVar[bool] = False  # whether `fit` is called on every rank, or on the first alone
+    uses_trainer: ClassVar[bool] = False  # so that the optimiser, callbacks and the like name its runs
 
     @abstractmethod
     def fit(self, data: RatedWords, context: RunContext, folder: Path) -> Mapping[str, Any] | None:

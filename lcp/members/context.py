@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +15,11 @@ from lcp.lexical.inputs import LexicalInputs
 from lcp.members.base import Predict
 from lcp.members.lexical import LexicalMember
 from lcp.members.transformer import FineTuned, Recipe
-from lcp.states.spans import SpanBatch, SpanModel, check_window
+from lcp.states.spans import SpanBatch, SpanModel
 from wordlab.core import ranks
+from wordlab.core.checks import Whole
 from wordlab.models.backbone import Backbone
-from wordlab.models.saving import FreshModel, SavedModel
+from wordlab.models.saving import SavedModel
 from wordlab.models.scoring import score
 from wordlab.models.text_model import Example
 from wordlab.runs.context import RunContext
@@ -42,21 +42,16 @@ class ContextRegressor(SpanModel):
         self.dropout = nn.Dropout(dropout)
         self.output = nn.Linear(width, 1)
 
-    def encode(self, records: Sequence[Item]) -> list[list[list[int]]]:
-        # An example is lists of integers, so the features travel as their float32 bits.
-        bits = self.describe(records).view(np.int32).tolist()
-        return [[*pieces, row] for pieces, row in zip(super().encode(records), bits, strict=True)]
-
-    def shape(self, example: Example) -> tuple[int, int]:
-        return super().shape(example[:-1])
+    def features(self, records: Sequence[Item]) -> np.ndarray:
+        return self.describe(records)
 
     def collate(self, examples: Sequence[Example]) -> tuple[SpanBatch, Tensor]:
-        features = np.stack([example[-1] for example in examples]).view(np.float32)
+        features = np.stack([example.features for example in examples])
         return self.pack_spans(examples), torch.from_numpy(features)
 
     def forward(self, batch: tuple[SpanBatch, Tensor]) -> Tensor:
         spans, features = batch
-        states = spans.means(self.encoder(spans.packed)).flatten(1)
+        states = spans.means(self.encoder(spans.packed)).flatten(1).to(features.dtype)
         with torch.autocast(states.device.type, enabled=False):
             return self.output(self.dropout((self.from_states(states) + self.from_features(features)).tanh()))
 
@@ -65,23 +60,13 @@ class ContextRegressor(SpanModel):
 class ContextMember(FineTuned, LexicalMember):
     backbone: Backbone
     train: Recipe
-    window: int = 6  # words on each side of the target
-
-    def __post_init__(self) -> None:
-        check_window(self.window)
+    window: Whole = 6  # words on each side of the target
 
     def fit(self, data: RatedWords, context: RunContext, folder: Path) -> dict[str, Any]:
         inputs, lexical = LexicalInputs.fit(self._training_items(data, context.seed), self.norms)
-        network = partial(
-            ContextRegressor,
-            window=self.window,
-            features=lexical.shape[1],
-            max_length=self.train.max_length,
-            dropout=self.train.dropout,
-        )
-        model: Any = context.load_model(FreshModel(network, self.backbone))
-        model.describe = inputs
-        training = self._fine_tune(model, data, context, folder)
+        module: Any = self._module(ContextRegressor, context, window=self.window, features=lexical.shape[1])
+        module.model.describe = inputs
+        training = self._fine_tune(module, data, context, folder)
         ranks.on_first(lambda: inputs.save(folder))
         return training
 

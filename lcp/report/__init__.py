@@ -1,10 +1,9 @@
 """JUST-BLUE's tables, and tables of the members and ensembles that have other settings."""
 
-import re
 from collections.abc import Sequence
 
 from lcp.report.paper import TABLES, PaperTable
-from lcp.report.variants import PEARSON, data_name, member_labels, stacks, variants
+from lcp.report.variants import PEARSON, data_name, member_labels, members_of, stacks, variants
 from wordlab.report.document import Part, Rows, TaskReport
 from wordlab.report.paired import RESAMPLES, Paired, pearson_bootstrap
 from wordlab.report.runs import Run
@@ -25,7 +24,7 @@ def parts(runs: Sequence[Run]) -> list[Part]:
 
 def _paper_table(table: PaperTable, found: Sequence[Variant]) -> Table:
     matches = [[variant for variant in found if row.fits(variant)] for row in table.rows]
-    stated = "|".join(f"^{re.escape(path)}$" for row in table.rows for path in row.settings)
+    stated = {path for row in table.rows for path in row.settings}
     differences = Differences(list(dict.fromkeys(variant for some in matches for variant in some)), stated)
     rows: list[list[Cell]] = [
         [*row.cells, average_of(variant, row.split, row.measure), row.published, differences.of(variant)]
@@ -43,7 +42,8 @@ def _paper_table(table: PaperTable, found: Sequence[Variant]) -> Table:
 
 
 def _members(members: Sequence[Variant]) -> Table:
-    differences = Differences(members, r"^member\.(class|input|backbone\.name)$", prefix="member.train.")
+    columns = ("member.class", "member.input", "member.backbone.name")
+    differences = Differences(members, columns, prefix="member.train.")
     splits = _splits(members)
     rows: list[list[Cell]] = [
         [f"M{number}", *member_labels(member), *_scores(member, splits), differences.of(member)]
@@ -56,7 +56,7 @@ def _members(members: Sequence[Variant]) -> Table:
 
 
 def _ensembles(ensembles: Sequence[Variant], members: Sequence[Variant]) -> Table:
-    differences, splits = Differences(ensembles, r"^(groups|members)\."), _splits(ensembles)
+    differences, splits = Differences(ensembles, ("groups.*", "members.*")), _splits(ensembles)
     rows: list[list[Cell]] = [
         [*_described(ensemble, members), *_scores(ensemble, splits), differences.of(ensemble)]
         for ensemble in sorted(
@@ -74,7 +74,8 @@ def _ensembles(ensembles: Sequence[Variant], members: Sequence[Variant]) -> Tabl
 
 
 def _stacks(found: Sequence[Variant]) -> Table:
-    differences, splits = Differences(found, r"^test$|\.lexicons$"), _splits(found)
+    lexicons = [f"members.{name}.lexicons" for stack in found for name in stack.settings["members"]]
+    differences, splits = Differences(found, ["test", *lexicons]), _splits(found)
     rows: list[list[Cell]] = [
         [" + ".join(stack.settings["members"]), *_scores(stack, splits), differences.of(stack)]
         for stack in found
@@ -91,8 +92,8 @@ def _stacks(found: Sequence[Variant]) -> Table:
 def _described(ensemble: Variant, members: Sequence[Variant]) -> tuple[str, str]:
     """Its members' models, and its formula in the numbers that the members' table gives them."""
     own = ensemble.settings
-    known = [(member.settings["member"], member.settings["data"]) for member in members]
-    places = {name: known.index((member, own["data"])) for name, member in own["members"].items()}
+    known = [member.settings for member in members]
+    places = {name: known.index(settings) for name, settings in members_of(ensemble).items()}
     sums = [
         " + ".join(f"{weight:g} M{places[name] + 1}" for name, weight in weights.items())
         for weights in own["groups"].values()

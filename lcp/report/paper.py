@@ -1,34 +1,35 @@
-"""The rows of JUST-BLUE's tables (Bani Yaseen et al. 2021): their settings, and the published figures."""
+"""The rows of JUST-BLUE's tables (Bani Yaseen et al. 2021): their YAML's settings, and their figures."""
 
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from lcp.report.variants import PEARSON
+from wordlab.io.presets import class_name, preset
 from wordlab.report.average import Measure
 from wordlab.report.variants import Variant
 
-_BACKBONES = {
-    "base": {"bert": "google-bert/bert-base-uncased", "roberta": "FacebookAI/roberta-base"},
-    "large": {"bert": "google-bert/bert-large-uncased", "roberta": "FacebookAI/roberta-large"},
-}
-_COMMON = {"epochs": 3, "max_length": 128, "validate_every": None, "freeze_embeddings": False}
-_RECIPES: dict[str, dict[str, Any]] = {
-    "bert": _COMMON | {"learning_rate": 2e-5, "batch_size": 32, "held_out": 0.1},
-    "roberta": _COMMON | {"learning_rate": 4e-5, "batch_size": 8, "held_out": 0},
-}
+_CONFIG = preset("lcp/config")
+_JUST_BLUE = preset("lcp/experiment/just_blue")
+_TABLE4 = preset("lcp/experiment/table4")
+# Of a recipe's settings, those that a run must share with the paper, and those that its Table 4 varies.
+_STATED = (
+    "epochs",
+    "max_length",
+    "learning_rate",
+    "batch_size",
+    "held_out",
+    "validate_every",
+    "freeze_embeddings",
+)
 _TUNED = ("learning_rate", "epochs", "max_length", "batch_size", "monitor", "min_delta", "validate_every")
-_TABLE4 = [
-    (4e-5, 1, 128, 8, "pearson", 0, 2000, "0.796245"),
-    (5e-5, 1, 64, 16, "loss", 0.01, 1000, "0.799285"),
-    (4e-5, 2, 128, 16, "pearson", 0.01, 2000, "0.80589"),
-    (4e-5, 3, 128, 8, "loss", 0, 2000, "0.819013"),
-    (4e-5, 3, 64, 8, "pearson", 0.01, 2000, "0.827414"),
-    (5e-5, 3, 32, 16, "loss", 0.02, 1000, "0.784574"),
-    (4e-5, 5, 128, 16, "pearson", 0, 2000, "0.815554"),
-    (3e-5, 5, 64, 8, "loss", 0, 500, "0.818949"),
-    (4e-5, 4, 128, 8, "pearson", 0.01, 1000, "0.827172"),
-    (3e-5, 4, 64, 16, "loss", 0.02, 2000, "0.82385"),
-]
+_PAPERS_PARTS = {"member", "members", "groups", "data", "job"}
+
+_TABLE2_FIGURES = ("0.8258", "0.8268", "0.8252")
+_TABLE4_FIGURES = (
+    *("0.796245", "0.799285", "0.80589", "0.819013", "0.827414"),
+    *("0.784574", "0.815554", "0.818949", "0.827172", "0.82385"),
+)
 
 
 @dataclass(frozen=True)
@@ -40,11 +41,12 @@ class PaperRow:
     measure: Measure = PEARSON
 
     def fits(self, variant: Variant) -> bool:
-        weights = {path for path in variant.flat if path.startswith("groups.")}
         return (
-            variant.has(self.settings | {"data.name": "complex_single"})
-            and weights <= self.settings.keys()
-            and not any(path.endswith(".source") for path in variant.flat)  # which only a user's class has
+            # Whatever else a run may have, such as another optimiser, is no part of the paper.
+            variant.settings.keys() <= _PAPERS_PARTS
+            and not variant.has_users_class
+            and _weights(variant.flat) == _weights(self.settings)
+            and variant.has({"data.name": "complex_single"} | self.settings)
         )
 
 
@@ -57,19 +59,52 @@ class PaperTable:
     note: str
 
 
-def _system(*groups: str, size: str = "base", token: float = 0.8, **roberta: Any) -> dict[str, Any]:
+def _weights(paths: Iterable[str]) -> set[str]:
+    return {path for path in paths if path.startswith("groups.")}
+
+
+def _baseline(option: str) -> dict[str, Any]:
+    return {"member.class": class_name(preset(f"lcp/member/{option}").settings)}
+
+
+def _system(
+    *groups: str,
+    size: str = _JUST_BLUE.choices["backbones"],
+    token: float = _JUST_BLUE.settings["token_weight"],
+    tuned: Mapping[str, Any] | None = None,
+) -> dict[str, Any]:
     settings: dict[str, Any] = {}
     for group in groups:
-        recipe = _RECIPES[group] | (roberta if group == "roberta" else {})
-        for text, weight in (("token", token), ("sentence", round(1 - token, 12))):
-            member = f"members.{group}_{text}"
+        backbone = preset(f"common/backbone/{preset(f'lcp/backbones/{size}').choices[group]}")
+        for name, weight in preset(f"lcp/ensemble/{_JUST_BLUE.choices['ensemble']}").settings[group].items():
+            member, at = _CONFIG.settings["members"][name], f"members.{name}"
+            recipe = preset(f"lcp/recipe/{_CONFIG.choices[f'{at}.train']}").settings
+            train = {key: recipe[key] for key in _STATED}
+            if tuned and f"{at}.train" in _TABLE4.choices:
+                train |= tuned
             settings |= {
-                f"groups.{group}.{group}_{text}": weight,
-                f"{member}.input": text,
-                f"{member}.backbone.name": _BACKBONES[size][group],
-                **{f"{member}.train.{key}": value for key, value in recipe.items()},
+                f"groups.{group}.{name}": round(1 - token, 12) if weight == "rest" else token,
+                f"{at}.class": class_name(member),
+                f"{at}.input": member["input"],
+                f"{at}.backbone.name": backbone.settings["name"],
+                **{f"{at}.train.{key}": value for key, value in train.items()},
             }
     return settings
+
+
+def _table2_rows() -> Iterator[PaperRow]:
+    weights = map(float, preset("lcp/experiment/table2").swept("token_weight"))
+    for token, published in zip(weights, _TABLE2_FIGURES, strict=True):
+        cells = f"{100 * token:.0f}", f"{100 * (1 - token):.0f}"
+        yield PaperRow(cells, _system("roberta", token=token), published)
+
+
+def _table4_rows() -> Iterator[PaperRow]:
+    for row, published in zip(_TABLE4.swept("table4.row"), _TABLE4_FIGURES, strict=True):
+        recipe = preset("lcp/recipe/table4").resolved(table4=_TABLE4.settings["table4"] | {"row": row})
+        tuned = {key: recipe[key] for key in _TUNED}
+        cells = row.removeprefix("row"), *map(str, tuned.values())
+        yield PaperRow(cells, _system("bert", "roberta", tuned=tuned), published)
 
 
 _BOTH = _system("bert", "roberta")
@@ -81,8 +116,8 @@ TABLES = [
         "Table 1: Pearson on validation",
         ("Model",),
         [
-            PaperRow(("SVM",), {"member.class": "SvmMember"}, "0.3472"),
-            PaperRow(("Random forest",), {"member.class": "ForestMember"}, "0.4503"),
+            PaperRow(("SVM",), _baseline("svm"), "0.3472"),
+            PaperRow(("Random forest",), _baseline("random_forest"), "0.4503"),
             PaperRow(("BERT",), _system("bert"), "0.8199"),
             PaperRow(("RoBERTa",), _system("roberta"), "0.8268"),
             PaperRow(("BERT and RoBERTa",), _BOTH, "0.8190"),
@@ -93,24 +128,14 @@ TABLES = [
         "table2",
         "Table 2: Pearson on validation, by weights",
         ("Token %", "Sentence %"),
-        [
-            PaperRow((str(token), str(100 - token)), _system("roberta", token=token / 100), published)
-            for token, published in [(90, "0.8258"), (80, "0.8268"), (70, "0.8252")]
-        ],
+        list(_table2_rows()),
         "Ours is RoBERTa's pair, since the paper's figure for 80:20 is that of RoBERTa in its Table 1.",
     ),
     PaperTable(
         "table4",
         "Table 4: Pearson on validation, by hyperparameters",
         ("Row", "Rate", "Epochs", "Length", "Batch", "Stop on", "Delta", "Steps"),
-        [
-            PaperRow(
-                tuple(map(str, [number, *values])),
-                _system("bert", "roberta", **dict(zip(_TUNED, values, strict=True))),  # type: ignore[arg-type]
-                published,
-            )
-            for number, (*values, published) in enumerate(_TABLE4, 1)
-        ],
+        list(_table4_rows()),
         "The settings are those of RoBERTa's pair. Pearson stands in for mcc, which needs classes.",
     ),
     PaperTable(

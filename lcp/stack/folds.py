@@ -3,21 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
 from lcp.datamodule import RatedWords, without_repeats
 from lcp.item import Item
 from lcp.splitting import deal_folds, select
-from wordlab.errors import WordLabError
-from wordlab.training.datamodule import Splits
+from wordlab.core.checks import Checked, whole
+from wordlab.training.splits import Splits
 
 _WATCHED_ROWS = 256
 
 
 @dataclass(frozen=True)
-class Folds:
+class Folds(Checked):
     """A target, whatever its capitals, lies in one fold.
 
     A phrase is a target of its own, whose words may be targets in other folds. CompLex's test set is split
@@ -25,19 +25,15 @@ class Folds:
     """
 
     data: RatedWords
-    count: int
+    count: Annotated[int, whole(2), "stack.folds"]
     seed: int = 0
-
-    def __post_init__(self) -> None:
-        if not isinstance(self.count, int) or self.count < 2:
-            raise WordLabError(f"stack.folds must be a whole number from 2, not {self.count}.")
 
     @cached_property
     def items(self) -> list[Item]:
         splits = self.data.splits
         items = [*splits.train, *splits.validation]
         # The validation rows are trained on here, so they too must not recur in a test.
-        return without_repeats(items, list(splits.tests.values())) if self.data.label == "files" else items
+        return without_repeats(items, list(splits.tests.values())) if self.data.drops_repeats else items
 
     @cached_property
     def numbers(self) -> np.ndarray:
@@ -64,6 +60,7 @@ class FoldData(RatedWords):
 
     def read(self) -> Splits[Item]:
         train = self.folds.select(self.folds.numbers != self.held_out)
+        # No stage validates on these rows. They are for a user's member that wants some to watch.
         return Splits(train, train[:: 1 + len(train) // _WATCHED_ROWS], {}, self.folds.data.splits.details)
 
     def unlabelled(self) -> Sequence[Item]:

@@ -2,30 +2,33 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from tabulate import tabulate
 
-from lcp.ensemble import ENSEMBLE
+from lcp.blend import ENSEMBLE
 from lcp.item import Item
 from lcp.members.base import Member, complexities
 from lcp.metrics import evaluate, evaluate_closely, pearson_by_subtask
-from lcp.recipe import MEMBER, MemberJob, joined_labels
+from lcp.recipe import MEMBER, MemberJob, joined_labels, save_ensemble
 from lcp.regression.conformal import KINDS, conformal_rank, kinds_of
-from lcp.results import Rows, cell, prediction_rows, record
-from lcp.saved import describe_model, open_model
-from lcp.stack.fitting import OutOfFold, Stack, cross_fit
+from lcp.results import GRADING, Rows, cell, prediction_rows
+from lcp.saved import open_model
+from lcp.stack.fitting import OutOfFold, cross_fit, fit_blend
 from lcp.stack.folds import FoldData, Folds
+from wordlab.core.checks import Checked, Flag, number
 from wordlab.errors import WordLabError
 from wordlab.runs.context import RunContext
 from wordlab.runs.folder import RunFolder
 from wordlab.runs.job import Cost, Job, Label, Result
+from wordlab.runs.results import conclude
+from wordlab.training.settings import Parts
 
 STACK, FOLD = "stack", "fold"
-BARE = "ensemble_bare"  # the stage that is given the targets without their sentences
+BARE = "ensemble_bare"  # the model that is given the targets without their sentences
 _VIEWS = ("held_out", "held_out_bare")
 
 
@@ -44,28 +47,30 @@ class FoldJob(MemberJob):
 
     def run(self, context: RunContext) -> Result:
         details = self._fit(context)
-        stages: dict[str, dict[str, Any]] = {}
+        models: dict[str, dict[str, Any]] = {}
         if self.data.held_out:
             items = self.data.folds.select(self.data.folds.numbers == self.data.held_out)
             predict = self.member.load(context.folder.models / MEMBER, context.runtime)
             for view, asked in zip(_VIEWS, (items, [item.bare() for item in items]), strict=True):
                 rows = prediction_rows(asked, complexities(predict, asked))
                 context.write_predictions(MEMBER, view, rows)
-                stages.setdefault(MEMBER, {})[view] = evaluate(rows)
-        return Result(None, stages, {}, "", details=details)
+                models.setdefault(MEMBER, {})[view] = evaluate(rows)
+        return Result(None, models, {}, "", details=details)
 
 
 @dataclass(frozen=True)
-class StackJob(Job):
+class StackJob(Job, Checked):
     members: Mapping[str, Member]
     folds: Folds
-    coverage: float
-    test: bool  # whether to score the test sets
+    coverage: Annotated[float, number("between 0 and 1", lambda share: 0 < share < 1), "stack.coverage"]
+    test: Annotated[Flag, "stack.test"]  # whether to score the test sets
     seed: int
+    parts: Parts = field(default_factory=Parts)
 
     task = "lcp"
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if not self.members:
             raise WordLabError("The stack has no members. Add one, as in +member@stack.members.trees=trees.")
         for name in self.members:
@@ -73,10 +78,6 @@ class StackJob(Job):
                 raise WordLabError(
                     f"'{name}' cannot name a member: use a new name, of letters, digits and _."
                 )
-        if not isinstance(self.coverage, float) or not 0 < self.coverage < 1:
-            raise WordLabError(f"stack.coverage must lie between 0 and 1, such as 0.9, not {self.coverage}.")
-        if not isinstance(self.test, bool):
-            raise WordLabError(f"stack.test must be true or false, not {self.test}.")
 
     def settings(self) -> dict[str, Any]:
         return {"stacked": list(self.members), "coverage": self.coverage, "test": self.test}
@@ -93,9 +94,9 @@ class StackJob(Job):
     @cached_property
     def _jobs(self) -> dict[str, list[FoldJob]]:
         """Each member's folds, and last its run on all the rows."""
-        parts = [FoldData(self.folds, fold) for fold in [*range(1, self.folds.count + 1), None]]
+        datasets = [FoldData(self.folds, fold) for fold in [*range(1, self.folds.count + 1), None]]
         return {
-            name: [FoldJob(member, part, self.seed) for part in parts]
+            name: [FoldJob(member, data, self.seed, self.parts) for data in datasets]
             for name, member in self.members.items()
         }
 
@@ -109,20 +110,20 @@ class StackJob(Job):
         needs = iter(context.needs)
         runs = {name: [next(needs) for _ in jobs] for name, jobs in self._jobs.items()}
         seen = self._out_of_fold(runs)
-        stack = Stack.fit(seen, self.coverage)
-        for name, (*_, whole) in runs.items():
-            context.adopt(whole.models / MEMBER, context.folder.models / name)
-        describe_model(context.folder.models, self.name(), stack, self.members)
+        stack = fit_blend(seen, self.coverage)
+        save_ensemble(
+            context, self.name(), stack, self.members, {name: own[-1] for name, own in runs.items()}
+        )
 
         items = self.folds.items
-        splits = {"validation": self._stages(items, seen.predictions, cross_fit(seen, self.coverage))}
+        splits = {"validation": self._by_model(items, seen.predictions, cross_fit(seen, self.coverage))}
         if self.test:
-            model: Any = open_model(context.folder.models, context.runtime)
+            model = open_model(context.folder.models, context.runtime)
             for split, tested in self.folds.data.splits.tests.items():
                 asked = _and_bare(tested)
                 predictions = model.ask_members(asked)
-                splits[split] = self._stages(tested, predictions, model.stack(predictions, kinds_of(asked)))
-        stages = {stage: {split: splits[split][stage] for split in splits} for stage in splits["validation"]}
+                splits[split] = self._by_model(tested, predictions, model.blend(predictions, kinds_of(asked)))
+        models = {model: {split: splits[split][model] for split in splits} for model in splits["validation"]}
 
         weights = {
             name: dict(zip(KINDS, column.tolist(), strict=True))
@@ -135,34 +136,34 @@ class StackJob(Job):
             "members": {name: [run.path.name for run in own] for name, own in runs.items()},
             "data": dict(self.folds.data.splits.details),
         }
-        result = record(context, stages, details, evaluate_closely)
+        result = conclude(context, replace(GRADING, measure=evaluate_closely), models, details)
         return replace(result, summary=f"{result.summary}\n\n{_members_table(weights, ablation)}")
 
     def _out_of_fold(self, runs: Mapping[str, Sequence[RunFolder]]) -> OutOfFold:
         items, numbers = self.folds.items, self.folds.numbers
         predictions = np.empty((len(_VIEWS), len(items), len(runs)))
         for member, (*folds, _) in enumerate(runs.values()):
-            for number, run in enumerate(folds, 1):
+            for fold, run in enumerate(folds, 1):
                 for view, name in zip(predictions, _VIEWS, strict=True):
-                    view[numbers == number, member] = [
+                    view[numbers == fold, member] = [
                         row["prediction"] for row in run.read_predictions(MEMBER, name)
                     ]
         asked = _and_bare(items)
         labels = np.array([item.complexity for item in asked])
         return OutOfFold(np.concatenate(predictions), labels, kinds_of(asked), np.tile(numbers, len(_VIEWS)))
 
-    def _stages(
+    def _by_model(
         self, items: Sequence[Item], predictions: np.ndarray, estimates: np.ndarray
     ) -> dict[str, Rows]:
         """The arrays have a row for each item, and then one for each item made bare."""
-        stages = {
+        models = {
             name: prediction_rows(items, column)
             for name, column in zip(self.members, predictions[: len(items)].T, strict=True)
         }
-        for stage, own in ((BARE, estimates[len(items) :]), (ENSEMBLE, estimates[: len(items)])):
+        for model, own in ((BARE, estimates[len(items) :]), (ENSEMBLE, estimates[: len(items)])):
             rows = zip(prediction_rows(items, own[:, 0]), own.tolist(), strict=True)
-            stages[stage] = [{**row, "low": low, "high": high} for row, (_, low, high) in rows]
-        return stages
+            models[model] = [{**row, "low": low, "high": high} for row, (_, low, high) in rows]
+        return models
 
     def _ablation(self, seen: OutOfFold) -> dict[str, dict[str, float | None]]:
         """The cross-validated Pearson of the stack when it is fitted without each member."""

@@ -8,18 +8,12 @@ import torch
 from torch import Tensor
 
 from lcp.item import Item
-from wordlab.errors import WordLabError
 from wordlab.models.backbone import Backbone
 from wordlab.models.packing import Packed, pack
 from wordlab.models.text_model import Example, TextModel
 
 _TOKENS_A_WORD = 3  # at most, on average over a side: a run of digits or symbols is one word
 _TARGET_TOKENS = 32
-
-
-def check_window(window: int) -> None:
-    if not isinstance(window, int) or window < 0:
-        raise WordLabError(f"window must be a whole number of words from 0, not {window}.")
 
 
 class Span(NamedTuple):

@@ -2,7 +2,6 @@
 
 from hydra import compose, initialize_config_module
 
-from lcp.train import build_job
 from wordlab.launch.experiment import prepare
 
 
@@ -12,10 +11,10 @@ def config_of(*overrides, with_hydra=False):
 
 
 def job_of(*overrides):
-    return prepare(config_of(*overrides), build_job)[0]
+    return prepare(config_of(*overrides))[0]
 
 
 def run(output_dir, *overrides):
     config = config_of(f"output_dir={output_dir}", "trainer.accelerator=cpu", *overrides)
-    job, runner = prepare(config, build_job)
+    job, runner = prepare(config)
     return runner.complete(job)

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lcp.datamodule import ComplexityData
+from lcp.datamodule import ComplexityDataModule
 from lcp.item import Item
 from lcp.splitting import split_by_target
 from tests.identities import digest
@@ -31,7 +31,7 @@ def sizes(data):
     ],
 )
 def test_complex_keeps_every_row(subtask, expected):
-    assert sizes(ComplexityData(subtask=subtask)) == expected
+    assert sizes(ComplexityDataModule(subtask=subtask)) == expected
 
 
 @given(st.lists(st.text("abAB", min_size=1, max_size=4)), st.integers(0, 9), st.floats(0.01, 0.49))
@@ -46,7 +46,7 @@ def test_a_split_keeps_every_row_and_separates_targets(tokens, seed, share):
 
 def test_one_file_is_split_by_its_seed(tmp_path):
     path = write(tmp_path / "all.csv", range(100))
-    first, again, other = (ComplexityData(path=path, split_seed=seed) for seed in (0, 0, 1))
+    first, again, other = (ComplexityDataModule(path=path, split_seed=seed) for seed in (0, 0, 1))
     assert sizes(first) == {"train": 80, "validation": 10, "test": 10}
     assert first.splits == again.splits != other.splits
     assert digest(first) == digest(again) != digest(other)
@@ -56,7 +56,7 @@ def test_own_files_with_their_own_columns_and_scale(tmp_path):
     def file(name, numbers):
         return write(tmp_path / name, numbers, "Lexeme,sentence,Hardness", label=4)
 
-    data = ComplexityData(
+    data = ComplexityDataModule(
         train=file("train.csv", range(30)),
         validation=file("dev.csv", range(28, 33)),
         test=[file("news.csv", range(40, 43)), file("law.csv", range(50, 54))],
@@ -73,15 +73,15 @@ def test_bad_rows_are_refused_or_counted(tmp_path):
     write(path, range(40))
     path.write_text(path.read_text() + "\nword1,See word1.,7")
     with pytest.raises(WordLabError, match="skip_bad_rows"):
-        ComplexityData(train=str(path)).read()
-    data = ComplexityData(train=str(path), skip_bad_rows=True)
+        ComplexityDataModule(train=str(path)).read()
+    data = ComplexityDataModule(train=str(path), skip_bad_rows=True)
     assert sizes(data) == {"train": 36, "validation": 4}
     assert data.splits.details["skipped_rows"] == 1
 
 
 def test_identity_follows_content_and_not_place(tmp_path):
     here, there, edited = (
-        ComplexityData(path=write(tmp_path / name, range(count)))
+        ComplexityDataModule(path=write(tmp_path / name, range(count)))
         for name, count in [("a.csv", 40), ("b.csv", 40), ("c.csv", 41)]
     )
     assert digest(here) == digest(there) != digest(edited)
@@ -100,4 +100,4 @@ def test_identity_follows_content_and_not_place(tmp_path):
 )
 def test_settings_that_cannot_work(settings, message):
     with pytest.raises(WordLabError, match=message):
-        ComplexityData(**settings)
+        ComplexityDataModule(**settings)

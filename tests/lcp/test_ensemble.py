@@ -1,10 +1,11 @@
+import numpy as np
 import pytest
-import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lcp.ensemble import Ensemble, settle_weights
+from lcp.blend import Blend, member_names, settle_weights
 from lcp.reading import make_item
+from lcp.saved import TrainedModel
 from wordlab.errors import WordLabError
 
 SEA = make_item("and they entered into the boat, and were going over the sea to Capernaum.", "sea")
@@ -14,21 +15,29 @@ def pairs(token_weight):
     return {name: {f"{name}_token": token_weight, f"{name}_sentence": "rest"} for name in ("bert", "roberta")}
 
 
+def predict(groups, scores):
+    members = {name: lambda items, name=name: scores[name] for name in member_names(groups)}
+    return TrainedModel("", members, Blend.of(groups)).predict([SEA]).item()
+
+
 def test_the_papers_sea_example():
     # The paper gives only BERT's combined figure, 0.052.
-    scores = {"roberta_token": 0.01, "roberta_sentence": 0.13, "bert_token": 0.04, "bert_sentence": 0.10}
-    members = {name: lambda items, score=score: [score] for name, score in scores.items()}
-    ensemble = Ensemble(settle_weights(pairs(0.8)), members)
-    averages = ensemble({name: torch.tensor(score) for name, score in scores.items()})
-    assert averages == pytest.approx({"roberta": 0.034, "bert": 0.052, "ensemble": 0.043})
-    assert ensemble.predict_step([SEA]).item() == pytest.approx(0.043)
+    scores = {
+        "roberta_token": [0.01],
+        "roberta_sentence": [0.13],
+        "bert_token": [0.04],
+        "bert_sentence": [0.10],
+    }
+    groups = settle_weights(pairs(0.8))
+    each = {name: predict({name: weights}, scores) for name, weights in groups.items()}
+    assert each == pytest.approx({"roberta": 0.034, "bert": 0.052})
+    assert predict(groups, scores) == pytest.approx(0.043)
 
 
 @given(st.floats(0.01, 0.99), st.lists(st.floats(-5, 5), min_size=4, max_size=4))
 def test_a_prediction_lies_between_its_members_and_in_range(weight, scores):
-    names = [name for group in pairs(weight).values() for name in group]
-    members = {name: lambda items, score=score: [score] for name, score in zip(names, scores, strict=True)}
-    prediction = Ensemble(settle_weights(pairs(weight)), members).predict_step([SEA]).item()
+    groups = settle_weights(pairs(weight))
+    prediction = predict(groups, dict(zip(member_names(groups), np.c_[scores], strict=True)))
     assert 0 <= prediction <= 1
     assert min(*scores, 1) - 1e-9 <= prediction <= max(*scores, 0) + 1e-9
 
@@ -62,4 +71,4 @@ def test_weights_and_names_that_cannot_work(groups):
 @pytest.mark.parametrize("scores", [[float("nan")], [0.1, 0.2], [[0.1]]])
 def test_a_members_faulty_output_is_refused(scores):
     with pytest.raises(WordLabError, match="member"):
-        Ensemble({"a": {"one": 1}}, {"one": lambda items: scores}).predict_step([SEA])
+        predict({"a": {"one": 1}}, {"one": scores})

@@ -18,7 +18,7 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.preprocessing import scale
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from lcp.datamodule import ComplexityData
+from lcp.datamodule import ComplexityDataModule
 from lcp.reading import make_item
 from lcp.regression.covariance import deal_batches, likelihood_gradient
 from lcp.regression.process import GaussianProcess, Inputs, Projection
@@ -29,8 +29,7 @@ from tests.lcp.lcp_runs import job_of, run
 from wordlab.errors import WordLabError
 from wordlab.launch.config import config_errors
 from wordlab.models.backbone import Backbone
-from wordlab.report.variants import Differences, Source
-from wordlab.report.variants import Variant as Model
+from wordlab.report.variants import Differences, Source, Variant
 from wordlab.runs.folder import find_runs
 from wordlab.training.settings import Runtime
 
@@ -161,7 +160,7 @@ def test_domains_are_scikit_learns_naive_bayes_tempered():
 
 def test_a_moved_run_predicts_the_same_with_no_cache(tiny_member, tmp_path, monkeypatch):
     lines = ["token,sentence,complexity,corpus"]
-    for item in ComplexityData("sample").splits.train[:150]:
+    for item in ComplexityDataModule("sample").splits.train[:150]:
         lines.append(f"{item.token},see the {item.token} now,{item.complexity},new")
         lines.append(f"old {item.token},see the old {item.token} now,{item.complexity},old")
     (tmp_path / "rated.csv").write_text("\n".join(lines))
@@ -180,7 +179,9 @@ def test_a_moved_run_predicts_the_same_with_no_cache(tiny_member, tmp_path, monk
 
 
 def test_the_neighbours_count_in_a_sentence_and_a_bare_word_gets_their_mean(tiny_member, tmp_path):
-    tokens = sorted({item.token for item in ComplexityData("sample").splits.train if item.token.isalpha()})
+    tokens = sorted(
+        {item.token for item in ComplexityDataModule("sample").splits.train if item.token.isalpha()}
+    )
     lines = ["token,sentence,start,complexity"]
     for token in tokens[:80]:
         sentence = f"a new {token} or a big {token} or"
@@ -213,7 +214,7 @@ def test_two_ranks_with_an_empty_cache_give_one_ranks_predictions(tiny_member, t
 
 
 def test_a_member_trained_on_a_word_list_ignores_sentences(tiny_member, tmp_path):
-    items = ComplexityData("sample").splits.train[:100]
+    items = ComplexityDataModule("sample").splits.train[:100]
     (tmp_path / "list.csv").write_text(
         "\n".join(["token,complexity", *(f"{item.token},{item.complexity}" for item in items)])
     )
@@ -244,8 +245,8 @@ def test_a_report_tells_members_with_other_inputs_apart(tiny_member):
     changes = [[], ["member.views.bert=null"], ["member.language_model=null"]]
     jobs = [job_of("data=sample", *tiny_member, *change) for change in changes]
     run = SimpleNamespace(stages={}, created=0)
-    models = [Model([Source(job.variant(), run, "member", job.code())]) for job in jobs]
-    assert list(map(Differences(models, "^$", prefix="member.").of, models)) == [
+    models = [Variant([Source(job.variant(), run, "member", job.code())]) for job in jobs]
+    assert list(map(Differences(models, (), prefix="member.").of, models)) == [
         None,
         "input=minilm_window",
         "surprisal=false",

@@ -7,9 +7,8 @@ from safetensors.numpy import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from lcp import Predictor
-from lcp.datamodule import ComplexityData
+from lcp.datamodule import ComplexityDataModule
 from lcp.saved import load_model
-from lcp.train import build_job
 from tests.lcp.lcp_runs import run
 from wordlab.core.atomic import write_json
 from wordlab.errors import WordLabError
@@ -46,7 +45,7 @@ def stored(folder, stage):
 
 
 def sample_test():
-    return ComplexityData("sample").splits.tests["test"]
+    return ComplexityDataModule("sample").splits.tests["test"]
 
 
 def test_every_member_each_pair_and_the_ensemble_are_reported(ensemble):
@@ -152,7 +151,7 @@ def test_a_member_from_outside_joins_the_built_in_ones(runs, settings, ensemble,
         config = compose(
             "config", [*words, f"hydra.searchpath=[pkg://wordlab_conf.common,file://{tmp_path}]"]
         )
-    job, runner = prepare(config, build_job)
+    job, runner = prepare(config)
     before = len(find_runs(runs))
     folder = runner.complete(job)
     assert len(find_runs(runs)) == before + 2

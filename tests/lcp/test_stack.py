@@ -3,9 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lcp.blend import Blend
 from lcp.reading import make_item
 from lcp.regression.conformal import conformal_rank, kinds_of, rows_for
-from lcp.stack.fitting import OutOfFold, Stack, cross_fit
+from lcp.stack.fitting import OutOfFold, cross_fit, fit_blend
 from wordlab.errors import WordLabError
 
 
@@ -19,7 +20,7 @@ def draw(rows, seed):
 
 
 def test_each_kind_finds_its_member():
-    stack = Stack.fit(draw(4000, 0), 0.9)
+    stack = fit_blend(draw(4000, 0), 0.9)
     assert stack.weights == pytest.approx(np.array([[1, 0, 0], [0, 1, 0]] * 2), abs=0.05)
     assert stack.weights.min() >= 0
 
@@ -27,7 +28,7 @@ def test_each_kind_finds_its_member():
 @pytest.mark.parametrize("coverage", [0.5, 0.9])
 def test_intervals_hold_new_labels_whether_easy_or_hard(coverage):
     new = draw(20_000, 1)
-    stack = Stack.from_json(Stack.fit(draw(8000, 0), coverage).as_json())
+    stack = Blend.from_json(fit_blend(draw(8000, 0), coverage).as_json())
     prediction, low, high = stack(new.predictions, new.kinds).T
     held, hard = (low <= new.labels) & (new.labels <= high), prediction > 0.45
     assert [held[hard].mean(), held[~hard].mean()] == pytest.approx([coverage] * 2, abs=0.035)
@@ -41,7 +42,7 @@ def test_a_rare_kind_has_its_own_width_and_an_unseen_one_the_whole_scale():
         labels = 0.5 + np.where(kinds == 1, 0.15, 0.02) * random.normal(size=len(kinds))
         return OutOfFold(np.full((len(kinds), 1), 0.5), labels, kinds, kinds)
 
-    stack, new = Stack.fit(rows(np.repeat([0, 1], [2000, 150])), 0.9), rows(np.ones(5000, int))
+    stack, new = fit_blend(rows(np.repeat([0, 1], [2000, 150])), 0.9), rows(np.ones(5000, int))
     _, low, high = stack(new.predictions, new.kinds).T
     assert ((low <= new.labels) & (new.labels <= high)).mean() == pytest.approx(0.9, abs=0.06)
     assert stack(new.predictions[:1], [3])[0, 1:].tolist() == [0, 1]
@@ -53,7 +54,7 @@ def test_intervals_widen_where_members_disagree():
     seen = OutOfFold(
         0.5 + np.outer(gap, [-1, 1]), 0.5 + gap * random.normal(size=2000), *np.zeros((2, 2000), int)
     )
-    (_, low, high), (_, wide_low, wide_high) = Stack.fit(seen, 0.9)(
+    (_, low, high), (_, wide_low, wide_high) = fit_blend(seen, 0.9)(
         np.array([[0.5, 0.5], [0.3, 0.7]]), [0, 0]
     )
     assert wide_high - wide_low > 2 * (high - low)
@@ -73,7 +74,7 @@ def test_every_estimate_lies_in_its_interval_and_on_the_scale(seed, rows, consta
     if constant:
         seen.predictions[:], seen.labels[:] = 0.5, 0.5
     asked = np.random.default_rng(seed).integers(2, size=(8, 3)).astype(float)
-    prediction, low, high = Stack.fit(seen, 0.9)(asked, np.arange(8) % 4).T
+    prediction, low, high = fit_blend(seen, 0.9)(asked, np.arange(8) % 4).T
     assert ((low >= 0) & (low <= prediction) & (prediction <= high) & (high <= 1)).all()
     assert constant or (low < high).all()
 

@@ -6,7 +6,7 @@ import pytest
 
 from lcp import Predictor
 from lcp.cli import main
-from lcp.datamodule import ComplexityData
+from lcp.datamodule import ComplexityDataModule
 from lcp.report import parts
 from lcp.stack.folds import FoldData, Folds
 from lcp.states.views import StateReader
@@ -17,7 +17,7 @@ from wordlab.errors import WordLabError
 from wordlab.report.runs import Runs
 from wordlab.runs.folder import RunFolder, find_runs
 
-SAMPLE = ComplexityData("sample")
+SAMPLE = ComplexityDataModule("sample")
 
 
 @pytest.fixture(scope="module")
@@ -64,8 +64,8 @@ def test_a_fold_holds_out_whole_targets_and_hides_their_labels():
 
 
 def test_validation_rows_that_recur_in_a_test_are_not_trained_on():
-    train, tested = str(SAMPLE.train_files[0]), str(SAMPLE.test_files["test"])
-    folds = Folds(ComplexityData(train=train, validation=tested, test=tested), 2)
+    train, tested = str(SAMPLE.files.train[0]), str(SAMPLE.files.tests["test"])
+    folds = Folds(ComplexityDataModule(train=train, validation=tested, test=tested), 2)
     assert folds.items == list(SAMPLE.splits.train)
 
 

@@ -103,7 +103,7 @@ def test_one_model_takes_a_backbone():
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ("train.monitor=mae", "monitor must be one of"),
+        ("train.monitor=mae", "monitor must be pearson"),
         ("train.epochs=0", "epochs must be"),
         ("train.held_out=1", "held_out must be"),
         ("train.batch_size=many", "batch_size"),
@@ -111,7 +111,7 @@ def test_one_model_takes_a_backbone():
         ("+member@members.extra=svm", "both a kind and a weight"),
         ("member=svm +member.kernel=linear", "no setting called member.kernel"),
         ("member=svm member.c=0", "above 0"),
-        ("member=trees member.depth=2.5", "whole number above 0"),
+        ("member=trees member.depth=2.5", "whole number from 1"),
         ("member=frozen member.layers=[0]", "whole numbers from 1"),
         ("member=frozen member.layers=4", "whole numbers from 1"),
         ("member=context member.window=-1", "window must be"),

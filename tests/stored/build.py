@@ -7,7 +7,6 @@ format1.json here. Give a new format a new name: if an old one's tests fail, it 
 """
 
 import argparse
-import importlib
 import io
 import itertools
 import json
@@ -133,9 +132,8 @@ def _run(kind, task, overrides):
 
     from wordlab.launch.experiment import prepare
 
-    build_job = importlib.import_module(f"{task}.train").build_job
     with initialize_config_module(f"wordlab_conf.{task}", version_base="1.3"):
-        job, runner = prepare(compose("config", overrides), build_job)
+        job, runner = prepare(compose("config", overrides))
     if kind == "interrupted":
         _interrupt(job, runner)
     else:

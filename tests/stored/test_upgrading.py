@@ -2,7 +2,6 @@
 
 import pytest
 
-from lcp.train import build_job
 from tests.lcp.lcp_runs import config_of
 from tests.stored.format1 import COMMANDS, RUNS, stored  # noqa: F401
 from tests.toeic_runs import job_and_runner
@@ -11,7 +10,7 @@ from wordlab.runs.folder import State
 from wordlab.runs.old_code import notice
 
 EARLIER_DEFAULTS = ["finetune.patience=null", "augmented.validate_every=1000"]  # of the pair head
-PREPARE = {"toeic": job_and_runner, "lcp": lambda words: prepare(config_of(*words), build_job)}
+PREPARE = {"toeic": job_and_runner, "lcp": lambda words: prepare(config_of(*words))}
 
 
 def prepared(kind, *more):

@@ -3,6 +3,7 @@
 import json
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import softmax
+from wordfreq import zipf_frequency
 
 from tests.identities import describe
 from tests.toeic_runs import job_and_runner, run, sample_questions, weights
@@ -89,11 +91,12 @@ def test_the_fit_finds_the_weights_that_drew_the_keys_though_some_keys_are_wrong
     assert panel.fitted([], evidence[:0]).weights == [0.5, 0.5, 0, 0]
 
 
-def test_an_absurd_key_gives_almost_no_gradient_if_keys_may_be_wrong():
+def test_an_absurd_key_gives_almost_no_gradient_if_keys_may_be_wrong(tiny_backbone):
     scores = torch.tensor(
         [[0.0, -12, -12, -12, -torch.inf], [0, 0, 0, -torch.inf, -torch.inf]], requires_grad=True
     )
-    losses = ToeicModule(torch.nn.Identity(), wrong_keys=0.1).losses(scores, torch.tensor([1, 1]))
+    module = ToeicModule(tiny_backbone(), wrong_keys=0.1)
+    losses = torch.stack([module.loss(row[None], torch.tensor([1])) for row in scores])
     assert losses.tolist() == pytest.approx([-np.log(0.1 / 4), np.log(3)], abs=1e-3)
     losses.sum().backward()
     assert scores.grad[0].abs().max() < 1e-3 and scores.grad[1, 1] == pytest.approx(-0.6)
@@ -101,7 +104,31 @@ def test_an_absurd_key_gives_almost_no_gradient_if_keys_may_be_wrong():
 
 def test_the_default_solver_is_the_cascade_experiment():
     job, _ = job_and_runner(["experiment=cascade", "data=sample"])
-    assert describe([job.first, [job.start, *job.others], job.margin]) == describe(DEFAULT[:3])
+    assert describe([job.first, [job.start, *job.others], job.margin]) == describe(
+        [DEFAULT.first, DEFAULT.judges, DEFAULT.margin]
+    )
+
+
+def test_the_default_solver_weighs_each_term_as_the_docs_say():
+    lines = (Path(__file__).parents[2] / "docs/bertoeic.md").read_text(encoding="utf-8").splitlines()
+    names, numbers = (
+        next(line for line in lines if line.startswith(start)).strip("| ").split(" | ")[1:]
+        for start in ("| Term |", "| Weight |")
+    )
+    weight = {
+        name.lower(): float(n.replace("\N{MINUS SIGN}", "-")) for name, n in zip(names, numbers, strict=True)
+    }
+    leads = {"roberta-base": 1.0, "modernbert-large": -2.0, "smollm2-360m": 3.0}  # of "has been" over "is"
+    expected = (
+        sum(weight[model] * lead for model, lead in leads.items())
+        + weight["the option's word count"]
+        + weight["its zipf frequency"] * (zipf_frequency("has been", "en") - zipf_frequency("is", "en"))
+    )
+
+    first, *judges = (leads[one.backbone.label.lower()] for one in (DEFAULT.first, *DEFAULT.judges))
+    panel = Panel([Lookup(**{"has been": lead}) for lead in judges], DEFAULT.margin, DEFAULT.weights)
+    [revised] = panel.revise([QUESTION], first_scores([0, -9, first, -9]))
+    assert revised[2] - revised[0] == pytest.approx(expected)
 
 
 @pytest.fixture(scope="module")

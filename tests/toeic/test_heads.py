@@ -110,9 +110,7 @@ def test_one_token_options_and_a_passages_blanks_share_one_pass(tiny_backbone):
         Question("1", "We went ", f" it {GAP} May.", options),
         Question("2", f"We went {GAP} it ", " May.", options),
     ]
-    batch = head.collate(
-        [[torch.tensor(piece).int().numpy() for piece in pieces] for pieces in head.encode(passage)]
-    )
+    batch = head.collate([Examples.encode(head, passage)[index] for index in (0, 1)])
     assert len(batch.sequences.owners) == 1
     assert batch.sequences.ids[batch.sequences.read].tolist() == [head.tokenizer.mask_id] * 2
 
@@ -131,7 +129,7 @@ def test_sentences_are_scored_by_what_the_passage_adds(
 ):
     head, question = load(MaskHead, tiny_backbone()), Question("1", before, after, options)
     actual = score(head, [question], bf16=False)[0, :2]
-    monkeypatch.setattr("toeic.heads.mask.takes_a_sentence", lambda question: False)
+    monkeypatch.setattr("toeic.heads.likelihood.takes_a_sentence", lambda question: False)
     in_context, alone = score(head, [question, replace(question, before="", after="")], bf16=False)[:, :2]
     torch.testing.assert_close(actual, in_context - alone * are_sentences, atol=1e-3, rtol=0)
 
@@ -153,7 +151,7 @@ def test_a_long_sentence_is_cut_around_the_blank(short_heads, left, right):
     question = Question("1", "the " * left + "new ", " for" + " of" * right, ("plan", "has been sent out"))
     for head in short_heads:
         (pieces,) = head.encode([question])
-        batch = head.collate([[torch.tensor(piece).int().numpy() for piece in pieces]]).sequences
+        batch = head.collate([Examples.encode(head, [question])[0]]).sequences
         assert batch.owners.shape[1] == 40 or (batch.owners.shape[1] < 40 and left + right < 40)
         assert pieces[-2:] == head.tokenizer.ids([" plan", " has been sent out"])
         context = head.tokenizer._backend.decode([token for piece in pieces[:-2] for token in piece])

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import special, stats
@@ -8,6 +9,7 @@ from toeic.evaluation.calibration import calibration_error, fit_temperature
 from toeic.evaluation.solution import wilson_interval
 from toeic.question import Question
 from toeic.question_type import question_type
+from toeic.wrong_keys import key_likelihood
 
 
 @given(st.integers(1, 5000), st.floats(0, 1))
@@ -24,6 +26,12 @@ def test_the_true_temperature_is_found_despite_wrong_keys(wrong_keys):
     answers = np.array([rng.choice(4, p=row) for row in special.softmax(scores / 2, axis=1)])
     answers = np.where(rng.random(3000) < wrong_keys, rng.integers(4, size=3000), answers)
     assert fit_temperature(scores, answers) == pytest.approx(2, rel=0.1)
+
+
+@pytest.mark.parametrize("array", [np.array, torch.tensor])
+def test_a_key_is_the_models_or_else_drawn_at_random(array):
+    likelihood = key_likelihood(array([1.0, 0.0, 0.5]), array([4, 4, 2]), 0.2)
+    assert type(likelihood) is type(array([0.0])) and likelihood.tolist() == pytest.approx([0.85, 0.05, 0.5])
 
 
 def test_calibration_error_weighs_each_bins_gap():

@@ -4,10 +4,23 @@ from dataclasses import replace
 import pytest
 from filelock import FileLock
 
-from tests.reports import accuracy, finish, grid, job, rows, start, table, without_downloads
+from tests.reports import (
+    UNKNOWN,
+    accuracy,
+    edit_settings,
+    finish,
+    grid,
+    job,
+    rows,
+    start,
+    table,
+    without_downloads,
+)
 from toeic.augment import MixedStrategy as BuiltIn
 from toeic.report import parts
+from toeic.report.paper import BACKBONES, RATES, SIZES, stated
 from wordlab.core.atomic import write_json
+from wordlab.errors import WordLabError
 from wordlab.report.figure import Figure
 from wordlab.report.runs import Runs
 
@@ -56,6 +69,61 @@ def test_seeds_are_averaged_beside_the_published_figures(tmp_path):
     )
     assert len(rows(found, "toeic-table5", **{"With FT status": "missing"})) == 13
     assert not [part for part in found if "other" in part.name]
+
+
+def test_the_yaml_holds_what_the_paper_states():
+    assert [(one.hub_ids[0], one.learning_rate) for one in BACKBONES] == [
+        ("google-bert/bert-large-uncased", 3e-5),
+        ("FacebookAI/roberta-large", 1e-5),
+        ("google/electra-large-discriminator", 1e-5),
+    ]
+    assert (SIZES, RATES) == ((100_000, 200_000, 400_000, 800_000, 1_450_000), (1e-5, 3e-5, 5e-5))
+    # Released runs record this class name, so another needs a migration.
+    assert list(stated(True, True).values()) == ["PairHead", 64, "paper", 50, 50, 64, 64, False]
+
+
+@pytest.mark.parametrize(
+    ("experiment", "columns"),
+    [
+        ("table5", ["With FT"]),
+        ("learning_rates", ["Accuracy"]),
+        ("figure3", ["100k", "200k", "400k", "800k", "1,450k"]),
+    ],
+)
+def test_each_job_of_a_grid_fills_its_cell(experiment, columns, tmp_path):
+    points = grid("toeic", experiment)
+    for number, point in enumerate(points):
+        finish(
+            job("toeic", *point), tmp_path, dict.fromkeys(["augmented", "finetune"], accuracy(number / 100))
+        )
+    found = report(tmp_path)
+    own = [
+        row for row in rows(found, f"toeic-{experiment.replace('_', '-')}") if row.get("Stage") != "Only Aug"
+    ]
+    assert [row[f"{column} mean"] for row in own for column in columns] == pytest.approx(range(len(points)))
+    assert not any("Settings" in row for row in own)
+    assert not [part for part in found if "other" in part.name]
+
+
+def test_a_renamed_setting_is_an_error_and_not_an_empty_table(tmp_path):
+    def rename(settings):
+        settings["finetune"]["batch"] = settings["finetune"].pop("batch_size")
+
+    edit_settings(finish(paper(), tmp_path, both(0.9, 0.9)), rename)
+    with pytest.raises(WordLabError, match=r"needs the setting finetune\.batch_size"):
+        report(tmp_path)
+
+
+def test_an_unknown_top_level_setting_makes_a_row_of_its_own_that_shows_it(tmp_path):
+    for number, extra in enumerate(UNKNOWN.values(), 1):
+        folder = finish(paper(), tmp_path, both(0.9, number / 100))
+        edit_settings(folder, lambda own, extra=extra: [one.update(extra) for one in (own, *own["needs"])])
+    finish(paper(), tmp_path, both(0.8, 0.96))
+    found = report(tmp_path)
+    [best] = rows(found, "toeic-table5", **BEST)
+    assert (best["Only Aug mean"], best["With FT mean"]) == (80, 96)
+    shown = {row["With FT mean"]: row["Settings"] for row in rows(found, "toeic-other-paper-pair")}
+    assert shown == dict(enumerate(UNKNOWN, 1))
 
 
 def test_each_seed_without_a_sound_result_is_named(tmp_path):

@@ -54,10 +54,10 @@ def test_a_run_reports_both_columns_and_keeps_a_whole_folder(two_stages):
         assert splits["test"]["correct"] == sum(row["prediction"] == row["answer"] for row in rows)
         assert sum(kind["count"] for kind in splits["test"]["by_type"].values()) == 90
         tags = EventAccumulator(str(two_stages.tensorboard / stage)).Reload().Tags()
-        assert {"train/loss", "train/learning_rate", "train/examples_per_second", "val/accuracy"} <= {
+        assert {"train/loss", "lr-AdamW/weights", "train/examples_per_second", "val/accuracy"} <= {
             *tags["scalars"]
         }
-        assert tags["tensors"] == ["val/worst_errors/text_summary"]
+        assert tags["tensors"] == [f"worst_errors/{split}/text_summary" for split in splits]
     assert {path.name for path in two_stages.path.glob("[!.]*")} == {
         *("config.yaml", "environment.json", "run.json", "train.log", "metrics.json"),
         *("tensorboard", "model", "predictions"),
@@ -125,12 +125,12 @@ def test_ready_made_questions_lose_what_is_held_out(tiny_backbone, tmp_path):
         ("augment.size=0", "whole number from 1"),
         ("augment=file", r"augment\.path"),
         ("finetune.epochs=many", "epochs"),
-        ("finetune.batch_size=0", "batch_size must be above 0"),
-        ("finetune.monitor=f1", "monitor must be one of accuracy, loss"),
+        ("finetune.batch_size=0", "batch_size must be a whole number from 1"),
+        ("finetune.monitor=f1", "monitor must be accuracy or loss"),
         ("+head.depth=3", "depth"),
         ("head.max_length=abc", "max_length"),
         ("data.path=absent.csv", r"absent\.csv"),
-        ("init_from=absent", "neither a run"),
+        ("init_from=absent", "not a run's folder"),
     ],
 )
 def test_bad_settings_are_named_before_anything_trains(tiny_backbone, tmp_path, setting, message):

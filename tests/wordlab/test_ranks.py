@@ -8,7 +8,6 @@ import torch
 from hydra import compose, initialize_config_module
 
 from tests.toeic_runs import overrides
-from toeic.train import build_job
 from wordlab.core import ranks
 from wordlab.launch.experiment import run_experiment
 from wordlab.runs.folder import find_runs
@@ -67,9 +66,7 @@ def test_a_gpu_that_torch_cannot_use_stops_the_job(tiny_backbone, tmp_path, monk
     def train(accelerator):
         evaluation = ["augment=none", "finetune.epochs=0", f"trainer.accelerator={accelerator}"]
         with initialize_config_module("wordlab_conf.toeic", version_base="1.3"):
-            return run_experiment(
-                compose("config", overrides(tiny_backbone(), tmp_path, *evaluation)), build_job
-            )
+            return run_experiment(compose("config", overrides(tiny_backbone(), tmp_path, *evaluation)))
 
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)

@@ -1,10 +1,9 @@
 """A run whose model is a cascade's judge. It is fine-tuned on close calls alone."""
 
 import functools
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, cast
+from typing import Annotated, Any, cast
 
 import numpy as np
 
@@ -19,23 +18,23 @@ from toeic.question import Question
 from toeic.recipe import ToeicJob
 from wordlab.core import ranks
 from wordlab.core.cache import cached
+from wordlab.core.checks import Positive
 from wordlab.errors import WordLabError
 from wordlab.models.saving import ModelSource
 from wordlab.runs.context import RunContext
 from wordlab.runs.job import Cost, Label
-from wordlab.training.datamodule import Splits, TaskDataModule
+from wordlab.training.datamodule import Subset, TaskDataModule
+from wordlab.training.splits import Splits
 
 
 @dataclass(frozen=True, kw_only=True)
 class CascadeJob(ToeicJob):
     first: ModelSource
     others: Sequence[ModelSource]  # judges beside the run's own model
-    margin: float
+    margin: Annotated[Positive, "cascade.margin"]
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not isinstance(self.margin, int | float) or not 0 < self.margin < math.inf:
-            raise WordLabError(f"cascade.margin must be a number above 0, not {self.margin}.")
         for model in (self.first, *self.others):
             if not issubclass(cast(type, model.factory.func), LikelihoodHead):
                 raise WordLabError("A cascade's other models are not trained: give them head mask or causal.")
@@ -64,10 +63,10 @@ class CascadeJob(ToeicJob):
             parts.append([call.question for call in calls if call.question.answer is not None])
             if not parts[-1]:
                 raise WordLabError(f"No {name} question is a close call. Raise cascade.margin.")
-        return _Given(Splits(parts[0], parts[1], {}))
+        return Subset(self.data, Splits(parts[0], parts[1], {}))
 
     def solve_and_save(
-        self, stage: str, head: Head, details: dict[str, Any], context: RunContext
+        self, stage: str, head: Head, scored: dict[str, Any], details: dict[str, Any], context: RunContext
     ) -> dict[str, list[Solution]]:
         first = _Remembering(self.first, context, abstains=False)
         judges = [
@@ -75,7 +74,7 @@ class CascadeJob(ToeicJob):
             *(_Remembering(one, context) for one in self.others),
         ]
         panel, solved, counts = Panel(judges, self.margin, weights=()), {}, {}
-        for split, questions in self.data.splits.evaluated.items():
+        for split, questions in context.evaluated(self.data.splits).items():
             scores = first.scores(questions)
             calls = close_calls(questions, scores, self.margin)
             evidence, counts[split] = panel.evidence(scores, calls), len(calls)
@@ -100,15 +99,3 @@ class _Remembering(Judge):
             return compute()
         folder = cached("scores", [self._key, questions], lambda new: np.save(new / "scores.npy", compute()))
         return np.load(folder / "scores.npy")
-
-
-class _Given(TaskDataModule[Question]):
-    def __init__(self, splits: Splits[Question]) -> None:
-        super().__init__()
-        self._given = splits
-
-    def identity(self) -> dict[str, Any]:
-        return {"splits": self._given}
-
-    def read(self) -> Splits[Question]:
-        return self._given

@@ -1,18 +1,18 @@
 """The default cascade, and those that runs save: a model's folder that also holds the other models."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from toeic.cascade.panel import Panel
-from toeic.heads import CausalHead, Head, MaskHead
+from toeic.heads import Head
 from wordlab.core.atomic import read_json, write_json
 from wordlab.errors import WordLabError
-from wordlab.models.backbone import Backbone
+from wordlab.io.presets import preset
 from wordlab.models.saving import FreshModel, ModelSource, SavedModel, save_model
 
 _DESCRIPTION = "cascade.json"  # under the format number of the model beside it
+_FITTED_WEIGHTS = (0.311, 0.68, 0.434, 0.692, -1.134)  # on the second bank's validation part
 
 
 class Cascade(NamedTuple):
@@ -22,16 +22,27 @@ class Cascade(NamedTuple):
     weights: Sequence[float]
 
 
-# What `python -m toeic.train experiment=cascade` fits.
-DEFAULT = Cascade(
-    first=FreshModel(partial(MaskHead), Backbone("FacebookAI/roberta-base")),
-    judges=[
-        FreshModel(partial(MaskHead), Backbone("answerdotai/ModernBERT-large")),
-        FreshModel(partial(CausalHead), Backbone("HuggingFaceTB/SmolLM2-360M")),
-    ],
-    margin=4.5,
-    weights=[0.311, 0.68, 0.434, 0.692, -1.134],
-)
+def _fresh(head: str, backbone: str) -> FreshModel:
+    return FreshModel(
+        preset(f"toeic/head/{head}").factory(), preset(f"common/backbone/{backbone}").factory()()
+    )
+
+
+def _default() -> Cascade:
+    """What `python -m toeic.train experiment=cascade` fits."""
+    experiment = preset("toeic/experiment/cascade")
+    cascade = preset(f"toeic/cascade/{experiment.choices['cascade']}")
+    choices = experiment.choices | cascade.choices
+    others = [
+        key.removesuffix("head") for key in choices if key.startswith("others.") and key.endswith(".head")
+    ]
+    first, *judges = (
+        _fresh(choices[f"{at}head"], choices[f"{at}backbone"]) for at in ("first.", "", *others)
+    )
+    return Cascade(first, judges, cascade.settings["margin"], _FITTED_WEIGHTS)
+
+
+DEFAULT = _default()
 
 
 def save_cascade(first: Head, panel: Panel, folder: Path) -> None:

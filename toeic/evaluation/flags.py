@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from toeic.evaluation.results import COLUMNS
+COLUMNS = {"start": "No training", "augmented": "Only Aug", "finetune": "With FT"}
 
 # A stage is still climbing if this last share of its steps gained more than a standard error.
 _LAST_SHARE = 1 / 3

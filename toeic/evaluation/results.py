@@ -1,40 +1,31 @@
 """A stage's model on the validation and test questions."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tabulate import tabulate
 
-from toeic.datamodule import ToeicDataModule
+from toeic.evaluation import errors
 from toeic.evaluation.calibration import fit_temperature
+from toeic.evaluation.flags import COLUMNS, flags
 from toeic.evaluation.solution import Solution, measure, solutions_from
 from toeic.heads import Head
+from toeic.question import Question
 from wordlab.models.scoring import score
-from wordlab.runs.context import RunContext
-
-COLUMNS = {"start": "No training", "augmented": "Only Aug", "finetune": "With FT"}
-_WORST_SHOWN = 20
+from wordlab.runs.results import Grading
 
 
-def solve_splits(head: Head, data: ToeicDataModule, bf16: bool) -> dict[str, list[Solution]]:
-    """Calibrate the head on validation, and solve each split."""
+def solve_splits(
+    head: Head, splits: Mapping[str, Sequence[Question]], tested: Mapping[str, Any], bf16: bool
+) -> dict[str, list[Solution]]:
+    """Calibrate the head on validation, and solve each split. A Trainer may have `tested` some."""
     solved = {}
-    for split, questions in data.splits.evaluated.items():
-        scores = score(head, questions, bf16).numpy()
+    for split, questions in splits.items():
+        scores = (tested[split] if split in tested else score(head, questions, bf16)).numpy()
         if split == "validation":
             head.temperature.fill_(fit_temperature(scores, [question.answer or 0 for question in questions]))
         solved[split] = solutions_from(questions, scores, head.temperature.item())
     return solved
-
-
-def record(
-    stage: str, solved: Mapping[str, list[Solution]], context: RunContext
-) -> dict[str, dict[str, Any]]:
-    """Write each split's predictions, and return its metrics."""
-    for split, solutions in solved.items():
-        context.write_predictions(stage, split, [solution.row() for solution in solutions])
-    _show_worst(stage, solved["validation"], context)
-    return {split: measure(solutions) for split, solutions in solved.items()}
 
 
 def summarise(stages: Mapping[str, Mapping[str, Any]]) -> str:
@@ -58,14 +49,12 @@ def summarise(stages: Mapping[str, Mapping[str, Any]]) -> str:
     )
 
 
-def _show_worst(stage: str, solutions: list[Solution], context: RunContext) -> None:
-    errors = sorted(
-        (solution for solution in solutions if not solution.correct), key=lambda error: -error.confidence
-    )
-    rows = [
-        [error.question.id, error.question.text, error.answer, error.prediction, f"{error.confidence:.3f}"]
-        for error in errors[:_WORST_SHOWN]
-    ]
-    context.show_table(
-        stage, "val/worst_errors", ["id", "question", "key", "prediction", "probability"], rows
-    )
+GRADING = Grading(
+    row=Solution.row,
+    measure=measure,
+    headline=("accuracy",),
+    error_header=errors.HEADER,
+    worst_errors=lambda rows: map(errors.cells, errors.worst_first(rows)),
+    flags=flags,
+    summary=summarise,
+)

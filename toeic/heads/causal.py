@@ -6,7 +6,6 @@ import numpy as np
 
 from toeic.heads.likelihood import TOKEN_BYTES, LikelihoodHead
 from toeic.question import Question
-from toeic.question_type import takes_a_sentence
 from wordlab.models.backbone import Backbone
 from wordlab.models.text_model import Example
 from wordlab.models.tokenizer import Tokens
@@ -33,11 +32,11 @@ class CausalHead(LikelihoodHead):
             left, right = self.cut(question, left, right, options, len(self._opening) // TOKEN_BYTES)
             if not right and not all(options):  # "no word" needs a token to be scored by
                 options, left = [left[-1:] + option for option in options], left[:-1]
-            encoded.append([left, right, [1] * takes_a_sentence(question), *options])
+            encoded.append([left, right, *options])
         return encoded
 
     def shape(self, example: Example) -> tuple[int, int]:
-        left, right, _, *options = example
+        left, right, *options = example
         return len(left) + len(right) + max(map(len, options)), _LOGITS_SURCHARGE * len(options)
 
     def terms(self, left: bytes, option: Tokens, right: bytes) -> Iterator[tuple[bytes, int, int]]:

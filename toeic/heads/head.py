@@ -1,7 +1,6 @@
 """What every head has in common."""
 
 from collections.abc import Sequence
-from typing import ClassVar
 
 import torch
 from torch import Tensor
@@ -21,7 +20,6 @@ class Head(TextModel[Question]):
     """`forward` gives [questions, MOST_OPTIONS] scores for a softmax, with -inf where there is no option."""
 
     temperature: Tensor  # divides the scores, to calibrate their softmax
-    works_untrained: ClassVar[bool] = False
 
     def __init__(self, backbone: Backbone, max_length: int) -> None:
         super().__init__(backbone, max_length)
@@ -62,4 +60,4 @@ def option_grid(counts: Sequence[int]) -> Tensor:
 
 def add_to_grid(grid: Tensor, cells: Tensor, evidence: Tensor) -> Tensor:
     """`cells` holds, for each piece of evidence, question * MOST_OPTIONS + option."""
-    return grid.flatten().index_add(0, cells, evidence.float()).view_as(grid)
+    return grid.flatten().float().index_add(0, cells, evidence.float()).view_as(grid)

@@ -10,7 +10,8 @@ import torch
 from torch import Tensor
 
 from toeic.heads.head import Head, add_to_grid, option_grid
-from toeic.question import MOST_OPTIONS
+from toeic.question import MOST_OPTIONS, Question
+from toeic.question_type import takes_a_sentence
 from wordlab.models.packing import Packed, pack
 from wordlab.models.text_model import Example
 from wordlab.models.tokenizer import Tokens
@@ -28,7 +29,7 @@ class LikelihoodBatch(NamedTuple):
 
 
 class LikelihoodHead(Head):
-    """An example is the left and the right context, [1] if the options are sentences, and each option.
+    """An example is the left and the right context, and then each option.
 
     Identical inputs run once. Among whole sentences a plain sum would pick the shortest. Each is fluent
     alone, so it is scored by how much likelier the passage makes it: its sum in context, less its sum alone.
@@ -44,13 +45,17 @@ class LikelihoodHead(Head):
         Inputs are the bytes of their tokens, which are quick to join and to compare.
         """
 
+    def features(self, records: Sequence[Question]) -> list[list[bool]]:
+        return [[takes_a_sentence(question)] for question in records]
+
     def collate(self, examples: Sequence[Example]) -> LikelihoodBatch:
         sequences: dict[bytes, int] = {}
         positions: dict[tuple[int, int], int] = {}
         evidence = []
         bonuses = np.zeros((len(examples), MOST_OPTIONS), dtype=np.float32)
-        for row, (left, right, are_sentences, *options) in enumerate(examples):
-            frames = [(left.tobytes(), right.tobytes(), 1)] + [(b"", b"", -1)] * len(are_sentences)
+        for row, example in enumerate(examples):
+            (left, right, *options), (are_sentences,) = example, example.features
+            frames = [(left.tobytes(), right.tobytes(), 1), *([(b"", b"", -1)] if are_sentences else [])]
             for (start, end, sign), (column, option) in product(frames, enumerate(options)):
                 bonuses[row, column] += sign * self.length_bonus * len(option)
                 for filled, place, token in self.terms(start, option, end):
@@ -59,7 +64,7 @@ class LikelihoodHead(Head):
                     evidence.append((read, token, row * MOST_OPTIONS + column, sign))
         packed = pack([np.frombuffer(sequence, dtype=np.int32) for sequence in sequences], list(positions))
         reads, tokens, cells, signs = torch.from_numpy(np.array(evidence).T.copy())
-        grid = option_grid([len(example) - 3 for example in examples]) + torch.from_numpy(bonuses)
+        grid = option_grid([len(example) - 2 for example in examples]) + torch.from_numpy(bonuses)
         return LikelihoodBatch(packed, reads, tokens, cells, signs, grid)
 
     def forward(self, batch: LikelihoodBatch) -> Tensor:

@@ -1,14 +1,12 @@
 """Mask scoring: how likely a masked language model finds each option in the blank."""
 
-import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from toeic.heads.likelihood import TOKEN_BYTES, LikelihoodHead
 from toeic.question import Question
-from toeic.question_type import takes_a_sentence
-from wordlab.errors import WordLabError
+from wordlab.core.checks import Count, Flag, Number
 from wordlab.models.backbone import Backbone
 from wordlab.models.text_model import Example
 from wordlab.models.tokenizer import Tokens
@@ -27,12 +25,10 @@ class MaskHead(LikelihoodHead):
         self,
         backbone: Backbone,
         max_length: int = 512,
-        length_bonus: float = 1.8,
-        freeze_embeddings: bool = True,
-        trained_layers: int | None = None,
+        length_bonus: Number = 1.8,
+        freeze_embeddings: Flag = True,
+        trained_layers: Count | None = None,
     ) -> None:
-        if not isinstance(length_bonus, int | float) or not math.isfinite(length_bonus):
-            raise WordLabError(f"length_bonus must be a number, not {length_bonus}.")
         super().__init__(backbone, max_length)
         self.length_bonus = length_bonus
         # They are also the output layer: a third of a base model, and most of an optimiser step.
@@ -52,11 +48,11 @@ class MaskHead(LikelihoodHead):
                     options, right = [option + right[:1] for option in options], right[1:]
                 else:
                     options, left = [left[-1:] + option for option in options], left[:-1]
-            encoded.append([left, right, [1] * takes_a_sentence(question), *options])
+            encoded.append([left, right, *options])
         return encoded
 
     def shape(self, example: Example) -> tuple[int, int]:
-        left, right, _, *options = example
+        left, right, *options = example
         return len(left) + len(right), 1 + sum(len(option) for option in options if len(option) > 1)
 
     def terms(self, left: bytes, option: Tokens, right: bytes) -> Iterator[tuple[bytes, int, int]]:

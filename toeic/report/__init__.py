@@ -3,34 +3,15 @@
 import re
 from collections.abc import Sequence
 
+from toeic.report.paper import BACKBONES, PUBLISHED, RATES, SIZES, STRATEGIES
 from toeic.report.sizes import figure3, other_sizes
-from toeic.report.variants import (
-    ACCURACY,
-    BACKBONES,
-    RATE,
-    RATES,
-    SIZES,
-    STRATEGIES,
-    Training,
-    differences_of,
-    size_text,
-    trainings,
-)
+from toeic.report.variants import ACCURACY, RATE, Training, differences_of, size_text, trainings
 from wordlab.report.average import Average
 from wordlab.report.document import Part, Rows, TaskReport
 from wordlab.report.paired import Paired, mcnemar
 from wordlab.report.runs import Run
 from wordlab.report.table import SETTINGS, Cell, Table
 from wordlab.report.variants import average_of, final_splits, grouped
-
-# Table 5 of Lee et al. (2022): Only Aug and With FT, for BERT, RoBERTa and ELECTRA.
-PUBLISHED: dict[str, list[tuple[str | None, str]]] = {
-    "none": [(None, "86.22"), (None, "96.14"), (None, "90.63")],
-    "random": [("84.02", "92.01"), ("93.11", "96.41"), ("94.21", "97.24")],
-    "pos": [("90.08", "94.21"), ("95.59", "96.96"), ("96.14", "97.52")],
-    "lemma": [("90.63", "94.21"), ("95.04", "97.24"), ("96.96", "98.07")],
-    "mixed": [("91.46", "95.04"), ("96.41", "97.52"), ("97.24", "98.07")],
-}
 
 
 def parts(runs: Sequence[Run]) -> list[Part]:
@@ -85,7 +66,7 @@ def _learning_rates(found: Sequence[Training]) -> Table:
     rows: list[list[Cell]] = []
     for backbone in BACKBONES if plain else []:
         own = [one for one in plain if any(one.follows_paper(backbone, rate) for rate in RATES)]
-        for search in grouped(own, lambda one: one.final.apart_from(RATE)) or [[]]:
+        for search in grouped(own, lambda one: one.final.apart_from(*RATE)) or [[]]:
             for rate in RATES:
                 tried = next((one for one in search if one.rates == (rate,)), None)
                 chosen = "chosen" if rate == backbone.learning_rate else None
@@ -106,7 +87,7 @@ def _learning_rates(found: Sequence[Training]) -> Table:
 
 def _other_rates(others: Sequence[Training]) -> list[Table]:
     searches = [
-        search for search in grouped(others, lambda one: one.final.apart_from(RATE)) if len(search) > 1
+        search for search in grouped(others, lambda one: one.final.apart_from(*RATE)) if len(search) > 1
     ]
     differences = differences_of(search[0] for search in searches)
     rows = [

@@ -3,15 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from toeic.report.variants import (
-    BACKBONES,
-    SIZE,
-    SIZES,
-    STRATEGIES,
-    Training,
-    differences_of,
-    size_text,
-)
+from toeic.report.paper import BACKBONES, SIZES, STRATEGIES
+from toeic.report.variants import SIZE, STRATEGY, Training, differences_of, size_text
 from wordlab.report.average import Average
 from wordlab.report.document import Part
 from wordlab.report.figure import Figure, Subplot
@@ -90,7 +83,7 @@ def other_sizes(others: Sequence[Training]) -> list[Part]:
 
 def _alike(found: Sequence[Training]) -> list[list[Training]]:
     # A strategy's own settings may differ, as long as no two trainings then claim one point of a curve.
-    loosely = grouped(found, lambda one: one.final.apart_from(rf"^augmented\.source\.strategy\.|{SIZE}"))
+    loosely = grouped(found, lambda one: one.final.apart_from(f"{STRATEGY}.*", SIZE))
     families = []
     for group in loosely:
         curves = grouped(group, lambda one: one.final.apart_from(SIZE))

@@ -2,39 +2,21 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
+from toeic.report.paper import STRATEGIES, PaperBackbone, stated
 from wordlab.report.average import Average, Measure
 from wordlab.report.runs import Run
-from wordlab.report.variants import Differences, Source, Variant, average_of, gather
+from wordlab.report.variants import Differences, Source, Variant, average_of, gather, own_settings
 
 ACCURACY = Measure("accuracy", "interval", digits=2, scale=100)
 
-
-class PaperBackbone(NamedTuple):
-    name: str
-    hub_ids: tuple[str, ...]
-    learning_rate: float
-
-
-BACKBONES = [
-    PaperBackbone("BERT-large", ("google-bert/bert-large-uncased", "bert-large-uncased"), 3e-5),
-    PaperBackbone("RoBERTa-large", ("FacebookAI/roberta-large", "roberta-large"), 1e-5),
-    PaperBackbone("ELECTRA-large", ("google/electra-large-discriminator",), 1e-5),
-]
-STRATEGIES = {"random": "Random & Brute", "pos": "POS-tagging", "lemma": "Lemmatizing", "mixed": "Mixed"}
-SIZES = (100_000, 200_000, 400_000, 800_000, 1_450_000)
-RATES = (1e-5, 3e-5, 5e-5)
-
+STRATEGY = "augmented.source.strategy"
+SIZE = "augmented.source.size"
+RATE = ("augmented.stage.learning_rate", "finetune.learning_rate")
+_COLUMNS = ("start.backbone.name", f"{STRATEGY}.class", SIZE, *RATE)  # the settings that tables show anyway
+_WITH_FINETUNING = ("data.train", "data.drop_repeats")
 _PAPERS_PARTS = {"start", "data", "augmented", "finetune", "job"}
-
-# Patterns for the paths of the settings that tables have columns for.
-_BACKBONE = r"^start\.backbone\.name$"
-_STRATEGY = r"^augmented\.source\.strategy\.class$"
-SIZE = r"^augmented\.source\.size$"
-RATE = r"\.learning_rate$"
-_WITH_FINETUNING = r"^data\.(train|drop_repeats)$"
-_AXES = "|".join([_BACKBONE, _STRATEGY, SIZE, RATE, "^(augmented|finetune)$"])  # a stage left out is null
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,23 +74,20 @@ class Training:
     def follows_paper(self, backbone: PaperBackbone, rate: float | None = None) -> bool:
         """Whether it has all that the paper states, but for the number of augmented questions."""
         variant = self.final
-        head = {"start.factory.class": "PairHead", "start.factory.max_length": 64}
         return (
-            variant.flat.get("start.backbone.name") in backbone.hub_ids
-            and variant.has(head | {"data.label": "paper"})
-            and not variant.flat.get("data.drop_repeats")
-            # Whatever else a run may have, such as a cascade or another loss, is no part of the paper.
-            and variant.settings.keys() <= _PAPERS_PARTS
-            # Only a user's own class has a source, and it may have any name.
-            and not any(path.endswith(".source") for path in variant.flat)
+            # Whatever else a run may have, such as a cascade or another optimiser, is no part of the paper.
+            variant.settings.keys() <= _PAPERS_PARTS
+            and not variant.has_users_class
+            and variant.labels["start"] == "pretrained"
             and self.strategy in ("none", *STRATEGIES)
             and self.rates == (rate or backbone.learning_rate,)
-            and all((stage["epochs"], stage["batch_size"]) == (50, 64) for stage in self.stages)
+            and any(variant.has({"start.backbone.name": name}) for name in backbone.hub_ids)
+            and variant.has(stated(bool(variant.settings["augmented"]), self.is_finetuned))
         )
 
 
 def differences_of(found: Iterable[Training]) -> Differences:
-    return Differences([one.final for one in found], _AXES, implied=_WITH_FINETUNING)
+    return Differences([one.final for one in found], _COLUMNS, implied=_WITH_FINETUNING)
 
 
 def trainings(runs: Sequence[Run]) -> list[Training]:
@@ -143,4 +122,4 @@ def _sources(run: Run) -> Iterator[Source]:
 
 
 def _own(settings: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in settings.items() if key != "needs"}  # which only repeats the rest
+    return own_settings(settings, _PAPERS_PARTS | {"cascade"})  # its needs only repeat the rest

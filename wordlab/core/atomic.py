@@ -38,6 +38,14 @@ def atomic_path(target: Path) -> Iterator[Path]:
         remove(staged)
 
 
+def new_folder(name: str | Path) -> Path:
+    """A place to write a folder at without losing anything."""
+    folder = Path(name).expanduser()
+    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
+        raise WordLabError(f"{folder} already exists. Name a new or empty folder.")
+    return folder
+
+
 def is_disk_full(error: BaseException | None) -> bool:
     # torch and safetensors wrap the system's error in their own, so its text is all that they share.
     causes = [os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)]
@@ -53,6 +61,12 @@ def write_json(target: Path, content: Any) -> None:
 
 def read_json(source: Path) -> Any:
     return json.loads(source.read_bytes())
+
+
+def require_known_format(stored: dict[str, Any], newest: int, owner: str) -> dict[str, Any]:
+    if stored["format"] > newest:
+        raise WordLabError(f"{owner} was made by a later WordLab. Upgrade to open it.")
+    return stored
 
 
 def remove(path: Path) -> None:

@@ -14,6 +14,10 @@ class Rule:
     wording: str  # completes "NAME must be"
     holds: Callable[[Any], bool]
 
+    def require(self, name: str, value: Any) -> None:
+        if not self.holds(value):
+            raise WordLabError(f"{name} must be {self.wording}, not {value}.")
+
 
 def whole(least: int) -> Rule:
     return Rule(f"a whole number from {least}", lambda value: _is_number(value, int) and value >= least)
@@ -32,6 +36,7 @@ def one_of(*choices: str) -> Rule:
 
 Whole = Annotated[int, whole(0)]
 Count = Annotated[int, whole(1)]
+MaxLength = Annotated[int, whole(3)]  # in tokens, two of which frame the text
 Number = Annotated[float, number("", lambda value: True)]
 Positive = Annotated[float, number("above 0", lambda value: value > 0)]
 NotNegative = Annotated[float, number("from 0", lambda value: value >= 0)]
@@ -50,8 +55,8 @@ def check_settings(taker: Callable[..., Any], values: Mapping[str, Any]) -> None
             continue
         for kind in (hint, *get_args(hint)):
             match get_args(kind) if get_origin(kind) is Annotated else ():
-                case _, Rule() as rule, *known_as if not rule.holds(values[name]):
-                    raise WordLabError(f"{(*known_as, name)[0]} must be {rule.wording}, not {values[name]}.")
+                case _, Rule() as rule, *known_as:
+                    rule.require((*known_as, name)[0], values[name])
 
 
 class Checked:

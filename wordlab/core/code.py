@@ -24,11 +24,15 @@ _PLUMBING = {
     *(f"wordlab.core.{name}" for name in ("ranks", "signals")),
     *(f"wordlab.io.{name}" for name in ("command", "datasets", "download", "nltk_data")),
     *(f"wordlab.models.{name}" for name in ("load_errors", "migration", "rehearsal", "suitability")),
-    *(f"wordlab.training.{name}" for name in ("curves", "stopping")),
-    *(f"wordlab.runs.{name}" for name in ("folder", "job")),
+    *(f"wordlab.training.callbacks.{name}" for name in ("progress", "resuming")),
+    *(f"wordlab.runs.{name}" for name in ("folder", "job", "migration")),
 }
 
 Place = tuple[str, str]  # a module, and a top-level name in it or "*" for all
+
+
+class CodeWithoutFile(WordLabError):
+    pass
 
 
 class _Module(NamedTuple):
@@ -109,7 +113,7 @@ def _is_own(module: str) -> bool:
 def _module(name: str) -> _Module | None:
     file = getattr(sys.modules[name], "__file__", None) if name in sys.modules else _file_of(name)
     if not file and name == "__main__":
-        raise WordLabError(
+        raise CodeWithoutFile(
             "A class that is defined in a notebook or at a prompt has no file, so runs could not follow its "
             "code. Put it in a .py file, and import it."
         )

@@ -1,4 +1,4 @@
-"""From Hydra's config to plain typed objects. Only train.py and wordlab.launch.experiment use this."""
+"""From Hydra's config to plain typed objects. Below train.py and the launchers, nothing knows Hydra."""
 
 import os
 import sys
@@ -20,7 +20,7 @@ Settings = TypeVar("Settings")
 _CONFIG_DIR = "WORDLAB_CONFIG_DIR"
 
 
-def build(node: DictConfig, **arguments: Any) -> Any:
+def build(node: DictConfig | dict[str, Any], **arguments: Any) -> Any:
     """The object that a node's `_target_` names, given plain lists and dicts."""
     _find_users_modules()
     return instantiate(node, **arguments, _convert_="all")

@@ -19,7 +19,8 @@ from wordlab.training.settings import Runtime
 Keys = Mapping[str, Any]
 
 COMMON_KEYS: Keys = {
-    **dict.fromkeys(["seed", "output_dir", "force", "accept_old_code", "dry_run", "hydra"]),
+    **dict.fromkeys(["seed", "output_dir", "force", "accept_old_code", "dry_run", "hydra", "build_job"]),
+    **dict.fromkeys(["module", "optimizer", "scheduler", "callbacks", "logger"]),
     "trainer": Runtime,
 }
 
@@ -48,7 +49,10 @@ def _paths(node: Any, keys: Any, at: tuple[str, ...]) -> Iterator[tuple[tuple[st
     if not isinstance(node, dict):
         return
     if isinstance(target := node.get("_target_"), str) and "${" not in target:
-        keys = _HYDRAS_OWN | _arguments(target_of(target))
+        own = (
+            _arguments(keys) if dataclasses.is_dataclass(keys) else {}
+        )  # the trainer's are beside Lightning's
+        keys = _HYDRAS_OWN | own | _arguments(target_of(target))
     elif dataclasses.is_dataclass(keys):
         keys = _arguments(keys)
     keys = {"*": None} if keys is None else keys

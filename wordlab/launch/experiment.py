@@ -5,48 +5,38 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable
-from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
 
-from hydra.types import TaskFunction
 from omegaconf import DictConfig, OmegaConf
 
 from wordlab.core import ranks
+from wordlab.core.checks import whole
 from wordlab.errors import WordLabError
-from wordlab.launch.config import config_errors, typed
+from wordlab.launch.config import config_errors, target_of
 from wordlab.launch.dry_run import dry_run
 from wordlab.launch.gpus import require_usable_gpus
+from wordlab.launch.parts import runtime_of
 from wordlab.launch.point import Point, Work, label
-from wordlab.runs.folder import RunFolder
+from wordlab.runs.folder import DEBUG, RunFolder
 from wordlab.runs.job import Job
 from wordlab.runs.old_code import notice
 from wordlab.runs.runner import Runner
-from wordlab.training.settings import Runtime
 
 log = logging.getLogger(__name__)
 
-JobBuilder = Callable[[DictConfig], Job]
-
 # When the user's command began. Hydra sets it for each job, and a sweep's jobs share it, also when requeued.
 _STARTED = "WORDLAB_STARTED"
-
-# Set while a launcher calls an app only to learn its job, which is left in the list.
-_asked_for_job: ContextVar[list[tuple[Job, Runner]] | None] = ContextVar("asked_for_job", default=None)
 
 # For Hydra's own folders, which it would put in one that is called "~".
 OmegaConf.register_new_resolver("expanduser", lambda path: str(Path(str(path)).expanduser()), replace=True)
 OmegaConf.register_new_resolver("timestamp", lambda: repr(time.time()), replace=True, use_cache=True)
 
 
-def run_experiment(config: DictConfig, build_job: JobBuilder) -> float | None:
+def run_experiment(config: DictConfig) -> float | None:
     """Complete the config's run, print its results, and return its validation score."""
-    if (answer := _asked_for_job.get()) is not None:
-        answer.append(prepare(config, build_job))
-        return None
     try:
-        job, runner = prepare(config, build_job)
+        job, runner = prepare(config)
         if config.dry_run:
             _dry_run(job, runner)
             return None
@@ -69,33 +59,30 @@ def run_experiment(config: DictConfig, build_job: JobBuilder) -> float | None:
     metrics = folder.metrics()
     if os.environ.get("RANK", "0") == "0":
         print(metrics["summary"], *(f"Flagged: {flag}" for flag in metrics["flags"]), sep="\n")
-        print(f"Run: {folder.path}\nCurves: tensorboard --logdir {runner.output_dir}")
+        print(f"Run: {folder.path}")
+        if runner.output_dir.name == DEBUG:
+            print("This was a debugging run, on a few examples. Reports leave it out, and you may delete it.")
+        elif folder.tensorboard.exists():
+            print(f"Curves: tensorboard --logdir {runner.output_dir}")
     return metrics["score"]
 
 
-def prepare(config: DictConfig, build_job: JobBuilder) -> tuple[Job, Runner]:
+def prepare(config: DictConfig) -> tuple[Job, Runner]:
+    """The config names its `build_job`, so that a launcher learns a job without calling the app's `main`."""
     with config_errors():
-        if not isinstance(config.seed, int) or config.seed < 0:
-            raise WordLabError(f"seed must be a whole number from 0, not {config.seed}.")
+        whole(0).require("seed", config.seed)
+        output_dir = Path(str(config.output_dir)).expanduser()
+        # A debugging run is always done again, and kept apart from the results.
+        is_debugging = bool(config.trainer.get("fast_dev_run"))
+        is_forced = config.force or is_debugging
         runner = Runner(
-            Path(str(config.output_dir)).expanduser(),
-            typed(Runtime, config.trainer),
+            output_dir / DEBUG if is_debugging else output_dir,
+            runtime_of(config),
             OmegaConf.to_yaml(config, resolve=True),
-            redo_before=float(os.environ.get(_STARTED) or time.time()) if config.force else 0.0,
-            accept_old_code=config.accept_old_code and not config.force,
+            redo_before=float(os.environ.get(_STARTED) or time.time()) if is_forced else 0.0,
+            accept_old_code=config.accept_old_code and not is_forced,
         )
-        return build_job(config), runner
-
-
-def prepared_by(app: TaskFunction, config: DictConfig) -> tuple[Job, Runner]:
-    """What `app`, a function that calls `run_experiment`, would run."""
-    answer: list[tuple[Job, Runner]] = []
-    token = _asked_for_job.set(answer)
-    try:
-        app(config)
-    finally:
-        _asked_for_job.reset(token)
-    return answer[0]
+        return target_of(config.build_job)(config), runner
 
 
 def _dry_run(job: Job, runner: Runner) -> None:

@@ -19,7 +19,7 @@ from wordlab.io.command import tell
 from wordlab.launch.config import config_errors
 from wordlab.launch.config_keys import KEYS_CHECKED
 from wordlab.launch.dry_run import dry_run
-from wordlab.launch.experiment import prepared_by
+from wordlab.launch.experiment import prepare
 from wordlab.launch.outcomes import announce_end, outcome, summarise
 from wordlab.launch.point import Point, Work, explain, label, old_code_notice
 from wordlab.launch.process import Command
@@ -69,7 +69,7 @@ class Sweep(Callback):
         try:
             settings = _standalone(config)
             with env_override(dict(config.hydra.job.env_set)):
-                point.work = Work.of(*prepared_by(self.app, _without_hydra(config)))
+                point.work = Work.of(*prepare(_without_hydra(config)))
             twins = (other for other in self.points if other.work and other.work.folder == point.work.folder)
             point.same_as, point.reused = next(twins, None), point.work.is_done()
             if not (point.same_as or point.reused or self.config.dry_run):

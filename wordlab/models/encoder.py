@@ -37,7 +37,7 @@ class Encoder(nn.Module):
         limits = (getattr(config, name, None) or 0 for name in _POSITION_LIMITS)
         self.max_length: int = next((n for n in limits if n > 0), _UNLIMITED) - self._first_position
         self._has_segments = getattr(config, "type_vocab_size", 0) > 1
-        self._recomputes = self._compiled = False
+        self.recomputes = self._compiled = False
 
     @property
     def layers(self) -> nn.ModuleList:
@@ -47,7 +47,7 @@ class Encoder(nn.Module):
         """Gradient checkpointing: keep only each layer's input for the backward pass."""
         for layer in self.layers:
             layer.forward = partial(checkpoint, layer.forward, use_reentrant=False)
-        self._recomputes = True
+        self.recomputes = True
 
     def compile_layers(self, cuda_graphs: bool) -> None:
         """For training. The layers share one compiled program, so a large model is ready in seconds."""
@@ -104,6 +104,6 @@ class Encoder(nn.Module):
     def _after_last_attention(self) -> nn.Module | None:
         """In BERT's family, the module from which on each token is on its own."""
         # Checkpointing runs the layer again in the backward pass, when the hook is gone.
-        if self.training and self._recomputes:
+        if self.training and self.recomputes:
             return None
         return getattr(getattr(self.layers[-1], "attention", None), "output", None)

@@ -1,25 +1,22 @@
-"""Encoded records in three flat arrays, which ranks and loader workers share through the page cache."""
-
-from __future__ import annotations
+"""Encoded records in flat arrays, which ranks and loader workers share through the page cache."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice, pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
 from wordlab.core.cache import cached
-
-if TYPE_CHECKING:
-    from wordlab.models.text_model import Example, TextModel
+from wordlab.models.text_model import Example, Scorer, TextModel
 
 _CHUNK = 8192
-_ARRAYS = ("tokens", "piece_lengths", "piece_counts")
+_ARRAYS = ("tokens", "piece_lengths", "piece_counts", "features")
 
 
 @dataclass(frozen=True)
@@ -27,15 +24,16 @@ class Examples:
     tokens: NDArray[np.int32]
     piece_bounds: NDArray[np.int64]  # into `tokens`
     example_bounds: NDArray[np.int64]  # into `piece_bounds`
+    features: NDArray[np.float32]
 
     @classmethod
-    def encode(cls, model: TextModel[Any], records: Sequence[Any]) -> Examples:
-        chunks = [_flatten(model.encode(chunk)) for chunk in _chunks(records)] or [_flatten([])]
-        tokens, lengths, counts = (np.concatenate(parts) for parts in zip(*chunks, strict=True))
-        return cls(tokens, _bounds(lengths), _bounds(counts))
+    def encode(cls, model: Scorer[Any], records: Sequence[Any]) -> "Examples":
+        chunks = (_flatten(model, chunk) for chunk in _chunks(records))
+        tokens, lengths, counts, features = (np.concatenate(parts) for parts in zip(*chunks, strict=True))
+        return cls(tokens, _bounds(lengths), _bounds(counts), features)
 
     @classmethod
-    def cached(cls, model: TextModel[Any], records: Sequence[Any], key: Any) -> Examples:
+    def cached(cls, model: TextModel[Any], records: Sequence[Any], key: Any) -> "Examples":
         """As `encode`, but done once and memory-mapped. `key` must determine the records."""
 
         def build(folder: Path) -> None:
@@ -43,13 +41,16 @@ class Examples:
                 streams = [stack.enter_context((folder / name).open("wb")) for name in _ARRAYS]
                 shown = tqdm(records, desc="tokenising", unit=" examples", delay=2, leave=False)
                 for chunk in _chunks(shown):
-                    for stream, array in zip(streams, _flatten(model.encode(chunk)), strict=True):
+                    for stream, array in zip(streams, _flatten(model, chunk), strict=True):
                         stream.write(array.tobytes())
             for name in _ARRAYS[1:]:
-                np.save(folder / f"{name}.npy", _bounds(np.fromfile(folder / name, dtype=np.int32)))
+                array = np.fromfile(folder / name, dtype=np.float32 if name == "features" else np.int32)
+                array = array.reshape(len(records), -1) if name == "features" else _bounds(array)
+                np.save(folder / f"{name}.npy", array)
                 (folder / name).unlink()
 
-        encoding = [type(model), model.description["settings"], model.max_length, model.tokenizer.fingerprint]
+        factory = partial(type(model), **model.description["settings"])
+        encoding = [factory, model.max_length, model.tokenizer.fingerprint]
         folder = cached("tokens", [key, encoding], build)
         arrays: list[Any] = [np.memmap(folder / "tokens", dtype=np.int32, mode="r")]
         arrays += [np.load(folder / f"{name}.npy", mmap_mode="r") for name in _ARRAYS[1:]]
@@ -61,7 +62,9 @@ class Examples:
 
     def __getitem__(self, index: int) -> Example:
         bounds = self.piece_bounds[self.example_bounds[index] : self.example_bounds[index + 1] + 1].tolist()
-        return [self.tokens[start:end] for start, end in pairwise(bounds)]
+        example = Example(self.tokens[start:end] for start, end in pairwise(bounds))
+        example.features = self.features[index]
+        return example
 
 
 def _chunks(records: Iterable[Any]) -> Iterator[list[Any]]:
@@ -70,10 +73,12 @@ def _chunks(records: Iterable[Any]) -> Iterator[list[Any]]:
         yield chunk
 
 
-def _flatten(encoded: Sequence[Sequence[Sequence[int]]]) -> tuple[NDArray[np.int32], ...]:
+def _flatten(model: Scorer[Any], records: Sequence[Any]) -> tuple[NDArray[Any], ...]:
+    encoded = model.encode(records)
     pieces = list(chain.from_iterable(encoded))
     parts = (chain.from_iterable(pieces), map(len, pieces), map(len, encoded))
-    return tuple(np.fromiter(part, dtype=np.int32) for part in parts)
+    features = np.asarray(model.features(records), dtype=np.float32)
+    return *(np.fromiter(part, dtype=np.int32) for part in parts), features
 
 
 def _bounds(lengths: NDArray[np.int32]) -> NDArray[np.int64]:

@@ -7,18 +7,23 @@ from typing import Any
 import numpy as np
 import torch
 
+from wordlab.core.code import is_outside
 from wordlab.errors import WordLabError
 from wordlab.models.packing import pack
-from wordlab.models.saving import FreshModel, SavedModel, save_model
+from wordlab.models.saving import ModelSource, SavedModel, save_model
 from wordlab.models.text_model import TextModel
 
 _PROBE = "Zoë's 2 Cats ___ here."
 
 
-def rehearse_saving(source: FreshModel) -> None:
+def rehearse_saving(source: ModelSource) -> None:
     """Refuse, before any training, a user's model that would not come back from its folder as it was."""
+    if isinstance(source, SavedModel) or not any(
+        map(is_outside, (source.factory.func, type(source.backbone)))
+    ):
+        return
     with torch.random.fork_rng(devices=[]), torch.no_grad(), tempfile.TemporaryDirectory() as scratch:
-        model = source.build()
+        model = source.load()
         for weight in model.parameters():
             weight.add_(torch.randn_like(weight), alpha=0.01)  # in place of training
         try:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import pkgutil
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from wordlab.core.atomic import atomic_path, read_json, write_json
-from wordlab.core.code import is_outside
+from wordlab.core.atomic import atomic_path, read_json, require_known_format, write_json
+from wordlab.core.checks import check_settings
 from wordlab.core.identity import bound_settings
 from wordlab.errors import WordLabError
 from wordlab.models.backbone import Backbone
@@ -22,7 +23,6 @@ FORMAT = 1
 DESCRIPTION = "wordlab.json"
 _HEAD_WEIGHTS = "head.safetensors"
 _TRAINED_ON = "trained_on.txt"
-_LEAST_LENGTH = 3
 
 
 @dataclass(frozen=True)
@@ -34,32 +34,25 @@ class FreshModel:
 
     @property
     def description(self) -> dict[str, Any]:
-        kind = self.factory.func
         return {
             "format": FORMAT,
-            "class": f"{kind.__module__}:{kind.__qualname__}",
+            "class": class_name(self.factory.func),
             "settings": bound_settings(self.factory),
             "backbone": self.backbone.label,
         }
 
     def check(self) -> None:
         """Find what can be found without loading the weights."""
-        length = bound_settings(self.factory).get("max_length", _LEAST_LENGTH)
-        if not isinstance(length, int) or length < _LEAST_LENGTH:
-            raise WordLabError(f"max_length must be a whole number from {_LEAST_LENGTH}, not {length}.")
+        from wordlab.models.text_model import TextModel
+
+        for kind in (self.factory.func, TextModel):
+            check_settings(kind, bound_settings(self.factory))
         if getattr(self.factory.func, "masked_lm", False):
             self.backbone.check_masked_lm()
         if getattr(self.factory.func, "causal_lm", False):
             self.backbone.check_causal_lm()
 
     def load(self) -> TextModel[Any]:
-        if is_outside(self.factory.func) or is_outside(type(self.backbone)):
-            from wordlab.models.rehearsal import rehearse_saving
-
-            rehearse_saving(self)
-        return self.build()
-
-    def build(self) -> TextModel[Any]:
         model = self.factory(self.backbone)
         model.description = self.description
         return model
@@ -128,25 +121,50 @@ def save_model(model: TextModel[Any], folder: Path) -> None:
             (staged / _TRAINED_ON).write_text("\n".join(sorted(model.trained_on)), encoding="ascii")
 
 
-def read_description(folder: Path) -> dict[str, Any]:
+def read_description(folder: Path, name: str = DESCRIPTION) -> dict[str, Any]:
     try:
-        description = read_json(folder / DESCRIPTION)
+        description = read_json(folder / name)
     except (OSError, ValueError) as error:
-        raise WordLabError(f"{folder} holds no WordLab model: cannot read its {DESCRIPTION}.") from error
-    if description["format"] > FORMAT:
-        raise WordLabError(f"The model in {folder} was saved by a later WordLab. Upgrade to open it.")
-    return description
+        raise WordLabError(
+            f"{folder} holds no WordLab model, or a damaged one: cannot read its {name}."
+        ) from error
+    return require_known_format(description, FORMAT, f"The model in {folder}")
 
 
-def resolve_class(name: str, base: type, folder: Path) -> type:
-    """The class that a description names. A folder from elsewhere cannot have anything else called."""
+def class_name(kind: Any) -> str:
+    return f"{kind.__module__}:{kind.__qualname__}"
+
+
+def resolve_class(name: str, base: type, folder: Path | None = None) -> Any:
+    """The class that a description names. A file from elsewhere cannot have anything else called."""
+    owner = f"The model in {folder}" if folder else "The model"
     try:
         kind = pkgutil.resolve_name(MOVED_CLASSES.get(name, name))
     except (ImportError, AttributeError, ValueError) as error:
-        raise WordLabError(f"The model in {folder} needs the class {name}. Put it on PYTHONPATH.") from error
+        raise WordLabError(f"{owner} needs the class {name}. Put it on PYTHONPATH.") from error
     if not (isinstance(kind, type) and issubclass(kind, base)):
-        raise WordLabError(f"The model in {folder} is a {name}, which is not a {base.__name__}.")
+        raise WordLabError(f"{owner} is a {name}, which is not a {base.__name__}.")
     return kind
+
+
+def as_arguments(source: ModelSource) -> dict[str, Any]:
+    """Plain values, from which `from_arguments` makes a model of the same shape."""
+    backbone, description = source.backbone, source.description
+    is_plain = backbone == Backbone(backbone.name)
+    named = backbone.name if is_plain else {"class": class_name(type(backbone)), **asdict(backbone)}
+    return {"backbone": named, "head": description["class"], **description["settings"]}
+
+
+def from_arguments(backbone: Any, head: str | Callable[..., Any], settings: Mapping[str, Any]) -> FreshModel:
+    from wordlab.models.text_model import TextModel
+
+    if isinstance(backbone, Mapping):
+        fields = dict(backbone)
+        backbone = resolve_class(fields.pop("class"), Backbone)(**fields)
+    elif not isinstance(backbone, Backbone):
+        backbone = Backbone(str(Path(backbone).expanduser() if isinstance(backbone, Path) else backbone))
+    factory = resolve_class(head, TextModel) if isinstance(head, str) else head
+    return FreshModel(partial(factory, **settings), backbone)
 
 
 def _head_weights(model: TextModel[Any]) -> dict[str, Any]:

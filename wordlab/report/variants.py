@@ -3,13 +3,14 @@
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 from typing import Any, NamedTuple, TypeVar
 
 from wordlab.core.inputs import json_hash
+from wordlab.errors import WordLabError
 from wordlab.report.average import Average, Measure
 from wordlab.report.runs import Run
 from wordlab.runs.folder import Code
@@ -17,6 +18,7 @@ from wordlab.runs.migration import UNKNOWN_FILES
 from wordlab.runs.old_code import conflicting_files, what_changed
 
 Thing = TypeVar("Thing")
+Paths = Collection[str]  # of settings, such as finetune.epochs; `members.*` is all that lie below members
 _UNSET = object()
 
 
@@ -61,7 +63,7 @@ class Variant:
     @cached_property
     def _parts(self) -> set[str]:
         """The paths that hold settings, from "" for the whole."""
-        inner = {path[: dot.start()] for path in self.flat for dot in re.finditer(r"\.", path)}
+        inner = {path[:at] for path in self.flat for at, mark in enumerate(path) if mark == "."}
         return {"", *inner, *(path for path, value in self.flat.items() if value == "{}")}
 
     def leaves_unset(self, path: str, other: "Variant") -> bool:
@@ -70,12 +72,29 @@ class Variant:
         is_alike = self.flat.get(f"{part}.class") == other.flat.get(f"{part}.class")
         return part in self._parts and path not in self._parts and is_alike
 
-    def has(self, wanted: Mapping[str, Any]) -> bool:
-        return all(self.flat.get(path) == value for path, value in wanted.items())
+    @property
+    def has_users_class(self) -> bool:
+        """Only a user's class has a source, and it may go by a built-in one's name."""
+        return any(path.endswith(".source") for path in self.flat)
 
-    def apart_from(self, pattern: str) -> Hashable:
-        """Equal for variants that differ only in settings whose path matches `pattern`."""
-        return frozenset(pair for pair in self.flat.items() if not re.search(pattern, pair[0]))
+    def has(self, wanted: Mapping[str, Any]) -> bool:
+        """Compares in order, so a class must come before its own settings.
+
+        A path that leads nowhere is an error: a renamed setting must not just empty a table.
+        """
+        for path, value in wanted.items():
+            if path not in self.flat and path not in self._parts:
+                raise WordLabError(
+                    f"The report needs the setting {path}, which {self.sources[0].run.folder.path} does not "
+                    "record. If it was renamed, the report or wordlab/runs/migration.py must follow."
+                )
+            if self.flat.get(path, _UNSET) != value:
+                return False
+        return True
+
+    def apart_from(self, *paths: str) -> Hashable:
+        """Equal for variants that differ only in those settings."""
+        return frozenset(pair for pair in self.flat.items() if not _is_among(pair[0], paths))
 
     def average(self, split: str, measure: Measure) -> Average:
         values, intervals, troubles = {}, [], {}
@@ -96,6 +115,15 @@ class Variant:
         ends = [measure.scale * fmean(end) for end in zip(*intervals, strict=True)]
         codes = {source.code_name for source in self.sources if source.run.seed in values}
         return Average(values, (ends[0], ends[1]) if ends else None, troubles, measure.digits, len(codes) > 1)
+
+
+def own_settings(settings: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]:
+    """A run's settings without its needs'. A part that is not `known` is one setting, and so shows whole."""
+    return {
+        key: json.dumps(value, sort_keys=True) if isinstance(value, dict) and key not in known else value
+        for key, value in settings.items()
+        if key != "needs"
+    }
 
 
 def gather(sources: Iterable[Source]) -> list[Variant]:
@@ -152,19 +180,19 @@ class Differences:
     """How the variants of a table differ, apart from the settings that it has columns for."""
 
     def __init__(
-        self, variants: Sequence[Variant], shown: str, prefix: str = "", implied: str = "^$"
+        self, variants: Sequence[Variant], shown: Paths, prefix: str = "", implied: Paths = ()
     ) -> None:
-        """`shown` is a pattern for those settings' paths, and `prefix` is left off the others'.
+        """`shown` are those settings, and `prefix` is left off the others' paths.
 
-        `implied` is a pattern for the settings that one has or lacks for a reason which the table shows.
+        `implied` are the settings that one has or lacks for a reason which the table shows.
         """
         self._prefix = prefix
-        owners = {path: one for one in variants for path in one.flat if not re.search(shown, path)}
+        owners = {path: one for one in variants for path in one.flat if not _is_among(path, shown)}
         owners.pop("code", None)
         self._other_code = _other_code(variants)
         self._usual: dict[str, Any] = {}
         for path, owner in owners.items():
-            can_lack = not re.search(implied, path)
+            can_lack = not _is_among(path, implied)
             peers = [
                 one for one in variants if path in one.flat or (can_lack and one.leaves_unset(path, owner))
             ]
@@ -212,6 +240,10 @@ def _other_code(variants: Sequence[Variant]) -> dict[Variant, str]:
             remarks[variant] = f"made with {cause} (run {source.run.name.rpartition('-')[2]})"
         newer.setdefault(source.code_name, source.code)
     return remarks
+
+
+def _is_among(path: str, paths: Paths) -> bool:
+    return any(path.startswith(one[:-1]) if one.endswith(".*") else path == one for one in paths)
 
 
 def _flatten(settings: Any, path: str) -> Iterator[tuple[str, Any]]:

@@ -8,11 +8,13 @@ from typing import Any, TypedDict
 
 from filelock import FileLock, Timeout
 
-from wordlab.core.atomic import read_json, remove
+from wordlab.core.atomic import read_json, remove, require_known_format
 from wordlab.errors import WordLabError
-from wordlab.runs.migration import from_format_1
+from wordlab.models.saving import DESCRIPTION
+from wordlab.runs.migration import upgrade_record
 
-FORMAT = 2
+FORMAT = 3
+DEBUG = ".debug"  # the folder of debugging runs, in an output_dir
 _REDO = ".redo"
 
 
@@ -92,7 +94,7 @@ class RunFolder:
         return State.INTERRUPTED if self.record_file.exists() else State.MISSING
 
     def can_resume(self) -> bool:
-        return any(self.checkpoints.glob("*.pt"))
+        return any(self.checkpoints.glob("[!.]*pt"))
 
     def take_over_redo(self) -> None:
         """Renames alone, with the mark of a complete run last. If it is cut short, call it again."""
@@ -109,21 +111,12 @@ class RunFolder:
 
     def record(self) -> dict[str, Any]:
         """The task, labels, settings, seed, variant, code and needs, written when the run first starts."""
-        record = read_json(self.record_file)
-        if record["format"] > FORMAT:
-            raise WordLabError(f"The run in {self.path} was made by a later WordLab. Upgrade to open it.")
-        return from_format_1(record) if record["format"] == 1 else record
+        record = require_known_format(read_json(self.record_file), FORMAT, f"The run in {self.path}")
+        return record if record["format"] == FORMAT else upgrade_record(record)
 
     def metrics(self) -> dict[str, Any]:
         """The fields of `wordlab.runs.job.Result`, and `seconds`."""
         return read_json(self.metrics_file)
-
-    def require_complete(self, task: str) -> None:
-        """For a run that a user names as a model."""
-        if (actual := self.record()["task"]) != task:
-            raise WordLabError(f"{self.path} is a {actual} run. Give a run of `python -m {task}.train`.")
-        if (state := self.state()) is not State.COMPLETE:
-            raise WordLabError(f"The run in {self.path} is {state}, not complete. Its command finishes it.")
 
     def error(self) -> str:
         return self.error_file.read_text(encoding="utf-8").strip()
@@ -146,6 +139,27 @@ class RunFolder:
 
 def find_runs(root: Path) -> list[RunFolder]:
     """Every run at or below `root`, in any state."""
+    records = sorted(root.rglob("run.json"))
     return [
-        RunFolder(record.parent) for record in sorted(root.rglob("run.json")) if _REDO not in record.parts
+        RunFolder(one.parent) for one in records if {_REDO, DEBUG}.isdisjoint(one.relative_to(root).parts)
     ]
+
+
+def find_model(name: str | Path, task: str, description: str = DESCRIPTION) -> Path:
+    """The folder with the file `description` that a user means by a run, or by a model's own folder."""
+    run = RunFolder(path := Path(name).expanduser())
+    if run.record_file.exists():
+        if (actual := run.record()["task"]) != task:
+            raise WordLabError(f"{path} is a {actual} run. Give a run of `python -m {task}.train`.")
+        if (state := run.state()) is not State.COMPLETE:
+            raise WordLabError(f"The run in {path} is {state}, not complete. Its command finishes it.")
+        # A run holds one model made of all its parts, or one for each stage, of which the last is its own.
+        last = [run.models / stage for stage in run.metrics()["stages"]][-1:]
+        return next((folder for folder in last if (folder / description).exists()), run.models)
+    if (path / description).exists():
+        return path
+    below = [run for run in find_runs(path) if run.path.parent.name == task and run.models.exists()]
+    hint = (
+        f"one of the runs in it, such as {below[-1].path}" if below else f"a run of `python -m {task}.train`"
+    )
+    raise WordLabError(f"{path} is not a run's folder, nor a saved model. Give {hint}.")

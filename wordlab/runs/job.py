@@ -14,6 +14,7 @@ from wordlab.core.identity import Identity
 from wordlab.core.inputs import Input, json_hash
 from wordlab.runs.context import RunContext
 from wordlab.runs.folder import Code, RunFolder
+from wordlab.training.settings import Parts
 
 Label = str | int | float
 
@@ -45,6 +46,7 @@ class Result:
 class Job(ABC):
     task: ClassVar[str]
     seed: int
+    parts = Parts()
 
     @abstractmethod
     def settings(self) -> dict[str, Any]:

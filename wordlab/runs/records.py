@@ -13,6 +13,7 @@ from typing import Any
 from wordlab.core import ranks
 from wordlab.core.atomic import atomic_path, remove, write_json
 from wordlab.core.inputs import json_hash
+from wordlab.runs.context import RunContext
 from wordlab.runs.folder import FORMAT, Code, RunFolder
 from wordlab.runs.job import Job, Result
 from wordlab.training.settings import Runtime
@@ -63,14 +64,16 @@ def write_environment(job: Job, folder: RunFolder, runtime: Runtime) -> None:
         else f"{platform.machine()} CPU",
         "ranks": ranks.count(),
         "threads": torch.get_num_threads(),
-        "precision": "bf16" if runtime.bf16 else "float32",
+        "precision": runtime.lightning_precision,
         "data_hashes": dict(_hashes(job.variant(), "")),
     }
     write_json(folder.path / "environment.json", environment)
 
 
-def write_result(job: Job, folder: RunFolder, result: Result, seconds: float) -> None:
-    _write_hparams(job, folder, result)
+def write_result(job: Job, context: RunContext, result: Result, seconds: float) -> None:
+    folder = context.folder
+    if context.has_tensorboard:
+        _write_hparams(job, folder, result)
     write_json(folder.metrics_file, asdict(result) | {"seconds": round(seconds, 1)})
     remove(folder.checkpoints)
 

@@ -128,11 +128,13 @@ class Runner:
 
     def _run(self, job: Job, attempt: RunFolder) -> None:
         started = time.monotonic()
-        result = job.run(RunContext(attempt, list(map(self.folder, job.needs())), self.runtime, job.seed))
+        needs = list(map(self.folder, job.needs()))
+        context = RunContext(attempt, needs, self.runtime, job.seed, job.parts, self.config)
+        result = job.run(context)
         require_unchanged()
         if changed := changed_files(attempt.record()["code"], self._code(job)):
             result.flags.append(f"it was resumed with today's code, and begun with {what_changed(changed)}")
-        ranks.on_first(lambda: write_result(job, attempt, result, time.monotonic() - started))
+        ranks.on_first(lambda: write_result(job, context, result, time.monotonic() - started))
 
     def _own_folder(self, job: Job) -> RunFolder:
         return job.folder(self.output_dir, self._code(job))

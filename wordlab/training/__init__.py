@@ -1,1 +1,1 @@
-"""One resumable training stage, on any number of devices."""
+"""The Lightning parts that both tasks share: modules, data modules, a batch sampler and callbacks."""

@@ -1,100 +1,238 @@
-"""The base of both tasks' LightningModules."""
+"""The bases of the LightningModules. A task says what the targets, the loss and the measures are."""
 
+import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import Any, Generic
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, ClassVar, Generic
 
 import numpy as np
 import torch
 from pytorch_lightning import LightningModule
+from pytorch_lightning.plugins import MixedPrecision, Precision
 from torch import Tensor
+from torch.optim import Optimizer
+from torchmetrics import MeanMetric, Metric
+from torchmetrics.utilities import dim_zero_cat
+from torchmetrics.utilities.distributed import gather_all_tensors
 
+from wordlab.core.atomic import new_folder
 from wordlab.core.cache import cached
+from wordlab.core.checks import NotNegative, Positive, check_settings
+from wordlab.core.code import CodeWithoutFile
 from wordlab.models.examples import Examples
-from wordlab.models.text_model import Record, TextModel
-from wordlab.training.feed import Feed, Labelled, TrainingBatch
+from wordlab.models.saving import ModelSource, SavedModel, as_arguments, save_model
+from wordlab.models.text_model import Record, Scorer, TextModel
+from wordlab.training.dataset import Batch, TokenDataset
+from wordlab.training.optimization import build_optimizer, build_scheduler, linear_schedule, scales_loss
+from wordlab.training.sampler import Shard
+from wordlab.training.settings import Warmup
 
 
-class TaskModule(LightningModule, ABC, Generic[Record]):
-    """A subclass says what the targets, the loss and the validation metrics are."""
+class SplitMetric(Metric):
+    """Gathers a split's outputs from all ranks, in order, so that each measure is taken over the whole."""
 
-    feed: Feed
+    full_state_update = False
 
-    def __init__(self, model: TextModel[Record]) -> None:
+    def __init__(self, measure: Callable[[Tensor, Tensor], dict[str, Any]], **options: Any) -> None:
+        super().__init__(**options)
+        self.measure = measure
+        for name in ("indices", "outputs", "targets"):
+            self.add_state(name, [], dist_reduce_fx="cat")
+
+    def update(self, outputs: Tensor, batch: Batch) -> None:
+        count = len(batch.rows) if batch.weight else 0
+        for state, values in zip(
+            self.metric_state.values(), (batch.indices, outputs, batch.targets), strict=True
+        ):
+            state.append(values[:count])  # type: ignore[union-attr]
+
+    def compute(self) -> dict[str, Any]:
+        indices, outputs, targets = map(dim_zero_cat, self.metric_state.values())
+        self.in_order = outputs[indices.argsort()]
+        return self.measure(self.in_order, targets[indices.argsort()])
+
+
+class ScoringModule(LightningModule, ABC, Generic[Record]):
+    """A model that can be validated, tested and asked for predictions."""
+
+    model: Scorer[Record]
+
+    def __init__(self) -> None:
         super().__init__()
-        self.model = model
-        self.validation_metrics: dict[str, float | None] = {}
-        self.on_plateau = False
-        self._validation_outputs: list[Tensor] = []
+        self.outputs: dict[str, Tensor] = {}  # of each split's latest validation or test, in its order
+        self._metrics: dict[str, SplitMetric] = {}
 
     @abstractmethod
     def targets(self, records: Sequence[Record]) -> Tensor: ...
 
     @abstractmethod
-    def losses(self, outputs: Tensor, targets: Tensor) -> Tensor:
-        """One loss for each example."""
+    def loss(self, outputs: Tensor, targets: Tensor) -> Tensor:
+        """The mean over the examples."""
 
     @abstractmethod
-    def metrics(self, outputs: Tensor, targets: Tensor) -> dict[str, float | None]: ...
+    def measures(self, outputs: Tensor, targets: Tensor) -> Mapping[str, float | Tensor]:
+        """What is logged for a whole split, beside its loss."""
 
-    def is_plateau(self, outputs: Tensor, metrics: dict[str, float | None]) -> bool:
-        """Whether the model has yet to take off, so that standing still is no reason to stop."""
-        return False
-
-    def labelled(self, records: Sequence[Record], cache_key: Any = None) -> Labelled:
-        """With a `cache_key`, which must determine the records, they are gone through only once."""
-        if cache_key is None:
-            return Labelled(Examples.encode(self.model, records), self.targets(records))
-        folder = cached(
-            "targets",
-            [cache_key, type(self)],
-            lambda new: np.save(new / "targets.npy", self.targets(records)),
-        )
-        targets = torch.from_numpy(np.load(folder / "targets.npy"))
-        return Labelled(Examples.cached(self.model, records, cache_key), targets)
+    @abstractmethod
+    def predictions(self, outputs: Tensor) -> Tensor: ...
 
     def forward(self, inputs: Any) -> Tensor:
         return self.model(inputs)
 
-    def training_step(self, batch: TrainingBatch) -> Tensor:
-        # Dropout then depends on the step alone, and a resumed stage draws what an unbroken one does.
-        generators = (
-            torch.cuda.default_generators if self.device.type == "cuda" else [torch.default_generator]
-        )
-        generators[self.device.index or 0].manual_seed(batch.seed)
-        return self.losses(self(batch.inputs), batch.targets).sum() * batch.weight
+    def batch_loss(self, outputs: Tensor, targets: Tensor) -> Tensor:
+        return self.loss(outputs, targets).mean()
 
-    def validation_step(self, inputs: Any) -> None:
-        if self.feed.scoring.own_batches:
-            self._validation_outputs.append(self(inputs))
+    def dataset(self, records: Sequence[Record], cache_key: Any = None) -> TokenDataset:
+        """With a `cache_key`, which must determine the records, they are gone through only once."""
+        if cache_key is not None and isinstance(self.model, TextModel):
+            with suppress(CodeWithoutFile):  # a cache cannot follow a notebook's classes
+                key = [cache_key, type(self).targets]
+                folder = cached("targets", key, lambda new: np.save(new / "all.npy", self.targets(records)))
+                targets = torch.from_numpy(np.load(folder / "all.npy"))
+                return TokenDataset(self.model, Examples.cached(self.model, records, cache_key), targets)
+        return TokenDataset(self.model, Examples.encode(self.model, records), self.targets(records))
+
+    def on_before_batch_transfer(self, batch: Any, dataloader_idx: int) -> Batch:
+        """Any DataLoader of records will do, with `collate_fn=list`."""
+        if isinstance(batch, Batch):
+            return batch
+        split = ("test" if self.trainer.testing else "val") + (f"_{dataloader_idx}" if dataloader_idx else "")
+        return self.dataset(batch)[Shard(np.arange(len(batch)))]._replace(split=split)
+
+    def validation_step(self, batch: Batch, batch_idx: int, dataloader_idx: int = 0) -> None:
+        if batch.split not in self._metrics:
+            is_shared = self.trainer.world_size > 1
+            self._metrics[batch.split] = SplitMetric(self._measure, sync_on_compute=is_shared).to(self.device)
+        self._metrics[batch.split].update(self(batch.inputs)[batch.rows].float(), batch)
+
+    def test_step(self, batch: Batch, batch_idx: int, dataloader_idx: int = 0) -> None:
+        ScoringModule.validation_step(self, batch, batch_idx)
+
+    def predict_step(self, batch: Batch, batch_idx: int = 0, dataloader_idx: int = 0) -> Tensor:
+        predictions = self.predictions(self(batch.inputs).float())[: len(batch.rows) if batch.weight else 0]
+        is_shard = batch.split.startswith("test") and self.trainer.world_size > 1
+        return torch.cat(gather_all_tensors(predictions)) if is_shard else predictions
 
     def on_validation_epoch_end(self) -> None:
-        self.measure(self.feed.scoring.assemble(self._validation_outputs))
-        self._validation_outputs = []
+        metrics, self._metrics = self._metrics, {}
+        for split, metric in metrics.items():
+            measured = {f"{split}/{name}": value for name, value in metric.compute().items()}
+            self.log_dict(measured, prog_bar=True, sync_dist=True)
+            self.outputs[split] = metric.in_order.cpu()
 
-    def measure(self, outputs: Tensor) -> None:
-        """Take in the outputs for all the validation examples."""
-        targets = self.feed.validation.targets
-        self.validation_metrics = self.metrics(outputs, targets) | {
-            "loss": self.losses(outputs, targets).mean().item()
+    def on_test_epoch_end(self) -> None:
+        ScoringModule.on_validation_epoch_end(self)
+
+    def setup(self, stage: str) -> None:
+        # Lightning remarks on which of two places it takes the hook from, though only one has it.
+        warnings.filterwarnings(
+            "ignore", "You have overridden `on_before_batch_transfer` in `LightningModule` but"
+        )
+
+    def teardown(self, stage: str) -> None:
+        self._metrics = {}
+
+    def _measure(self, outputs: Tensor, targets: Tensor) -> dict[str, Any]:
+        return {**self.measures(outputs, targets), "loss": self.batch_loss(outputs, targets)}
+
+
+class TaskModule(ScoringModule[Record]):
+    """A model that can also be trained."""
+
+    monitors: ClassVar[tuple[str, ...]]  # the measures that can choose a stage's model
+    model: TextModel[Record]
+    on_plateau = False  # whether it has yet to take off, so that standing still is no reason to stop
+
+    def __init__(
+        self,
+        source: ModelSource,
+        learning_rate: Positive,
+        weight_decay: NotNegative,
+        warmup: Warmup,
+        optimizer: Callable[..., Optimizer] | None,
+        scheduler: Callable[..., Any] | None,
+    ) -> None:
+        super().__init__()
+        check_settings(TaskModule, locals())
+        source.check()
+        # Only plain values, or torch would refuse to load the checkpoint.
+        self.save_hyperparameters(
+            ignore=["source", "backbone", "head", "init_from", "optimizer", "scheduler"]
+        )
+        self.hparams.update(as_arguments(source))
+        self._hparams_initial = dict(self.hparams)  # which is what loggers get
+        self.learning_rate, self.weight_decay, self.warmup = learning_rate, weight_decay, warmup
+        self.optimizer_factory = optimizer or torch.optim.AdamW
+        self.scheduler_factory = scheduler or linear_schedule
+        # transformers loads models in evaluation mode, and Lightning would leave their dropout off.
+        self.model = source.load().train()
+        self.starts_trained = self.model.works_untrained or isinstance(source, SavedModel)
+
+    def training_step(self, batch: Batch, batch_idx: int) -> Tensor:
+        loss = self.batch_loss(self(batch.inputs), batch.targets) * batch.weight
+        self.recent_loss.update(loss.detach())
+        # A logger's point is the mean since its last, over all ranks. Only then do they wait for each other.
+        shown = loss
+        if ends_step(self.trainer, batch_idx) and is_logged(self.trainer, self.global_step + 1):
+            shown = self.recent_loss.compute()
+            self.recent_loss.reset()
+        self.log("train/loss", shown, prog_bar=self.device.type == "cpu")  # a bar would wait for a GPU
+        return loss
+
+    def configure_optimizers(self) -> Any:
+        optimizer = build_optimizer(
+            self.optimizer_factory, self.parameters(), self.learning_rate, self.weight_decay, self.trainer
+        )
+        scheduler = build_scheduler(self.scheduler_factory, optimizer, self.warmup, self.trainer)
+        return {"optimizer": optimizer, "lr_scheduler": scheduler}
+
+    def configure_gradient_clipping(
+        self,
+        optimizer: Optimizer,
+        gradient_clip_val: float | None = None,
+        gradient_clip_algorithm: str | None = None,
+    ) -> None:
+        is_fused_adam = isinstance(optimizer, torch.optim.Adam) and optimizer.defaults["fused"]
+        # Sharded strategies bring their own precision plugins, and no rank has all of their gradients.
+        is_plain = type(self.trainer.precision_plugin) in (Precision, MixedPrecision)
+        by_norm = gradient_clip_algorithm in (None, "norm")
+        if not (gradient_clip_val and by_norm and is_fused_adam and is_plain) or scales_loss(self.trainer):
+            self.clip_gradients(optimizer, gradient_clip_val, gradient_clip_algorithm)
+            return
+        gradients = [weight.grad for group in optimizer.param_groups for weight in group["params"]]
+        norm = torch.nn.utils.get_total_norm([gradient for gradient in gradients if gradient is not None])
+        # The fused step divides the gradients by this as it reads them, which saves clipping a pass.
+        optimizer.grad_scale = (norm.float() / gradient_clip_val).clamp(min=1)  # type: ignore[attr-defined]
+
+    def setup(self, stage: str) -> None:
+        super().setup(stage)
+        if stage == "fit":
+            self.model.trained_on |= getattr(self.trainer.datamodule, "training_hashes", set)()  # type: ignore[attr-defined]
+            # Looking for a NaN would wait for the device at every step.
+            self.recent_loss = MeanMetric(nan_strategy="disable", sync_on_compute=self.trainer.world_size > 1)
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        checkpoint["wordlab"] = {
+            "description": self.model.description,
+            "trained_on": [*self.model.trained_on],
         }
-        self.on_plateau = self.is_plateau(outputs, self.validation_metrics)
 
-    def configure_optimizers(self) -> torch.optim.Optimizer:
-        trained = [weight for weight in self.parameters() if weight.requires_grad]
-        groups: list[dict[str, Any]] = [
-            {"params": [weight for weight in trained if weight.ndim > 1]},
-            {"params": [weight for weight in trained if weight.ndim <= 1], "weight_decay": 0.0},
-        ]
-        return torch.optim.AdamW(groups, weight_decay=self.feed.plan.stage.weight_decay, fused=True)
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        if saved := checkpoint.get("wordlab"):
+            self.model.description = saved["description"]
+            self.model.trained_on.update(saved["trained_on"])
 
-    def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
-        plan, progress = self.feed.plan, self.feed.progress
-        for group in optimizer.param_groups:
-            group["lr"] = plan.learning_rate(progress.step)
-        if plan.stage.max_grad_norm:
-            gradients = [weight.grad for group in optimizer.param_groups for weight in group["params"]]
-            norm = torch.nn.utils.get_total_norm([gradient for gradient in gradients if gradient is not None])
-            # The fused step divides the gradients by this as it reads them, which saves clipping a pass.
-            optimizer.grad_scale = (norm / plan.stage.max_grad_norm).clamp(min=1)  # type: ignore[attr-defined]
-        progress.step += 1
+    def save_model(self, folder: str | Path) -> None:
+        """Into a new folder, as the tools' `--model` takes it."""
+        save_model(self.model, new_folder(folder))
+
+
+def ends_step(trainer: Any, batch_idx: int) -> bool:
+    """Whether the optimiser steps after this batch."""
+    return (batch_idx + 1) % trainer.accumulate_grad_batches == 0 or trainer.is_last_batch
+
+
+def is_logged(trainer: Any, step: int) -> bool:
+    return bool(trainer.log_every_n_steps) and step % trainer.log_every_n_steps == 0

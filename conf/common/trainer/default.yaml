@@ -1,7 +1,11 @@
-# How a job uses the hardware. None of this is part of a run's identity.
+# Any other argument of the Trainer can be added, as in +trainer.limit_train_batches=20.
+_target_: pytorch_lightning.Trainer
+fast_dev_run: false  # a batch of each stage, into runs/.debug
+
+# How a job uses the hardware. None of this is part of a run's name.
 accelerator: auto  # auto, cpu or gpu
 devices: 1  # more than one trains with DDP; the batch size stays the global one
-precision: auto  # bf16 where it is native, else float32
+precision: auto  # bf16 where it is native, else float32; or any of Lightning's
 accumulate: 1  # split each device's share of a batch into this many passes
 gradient_checkpointing: false
 compile: null  # torch.compile; by default, for long stages on a GPU

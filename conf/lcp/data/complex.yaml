@@ -1,5 +1,5 @@
 # CompLex. Validation is its trial set.
-_target_: lcp.datamodule.ComplexityData
+_target_: lcp.datamodule.ComplexityDataModule
 source: complex
 subtask: single  # single, multi or both
 

@@ -4,5 +4,6 @@
 defaults:
   - untrained
   - override /backbone: modernbert_large
+  - override /head: mask
   - override /cascade: default
   - override /data: second_bank

@@ -14,11 +14,11 @@ from wordfreq import word_frequency
 
 from tests.identities import digest
 from tests.toeic.augment.corpora import corpus_of, sentence_of, uses
-from toeic.augment import Corpus, ExamStrategy, generate
+from toeic.augment import Corpus, ExamStrategy, PosStrategy, Strategy, generate
 from toeic.augment.exam import strategy as strategy_module
 from toeic.augment.exam.drafts import Draft, Drafter
 from toeic.augment.exam.scorer import OptionScorer
-from toeic.augmentation import Generated
+from toeic.augment.origins import Generated
 from toeic.cli import augment as command
 from toeic.datamodule import ToeicDataModule
 from toeic.question import BLANK, Question
@@ -185,6 +185,7 @@ def test_the_scorer_gives_the_mask_heads_scores_and_keeps_them(exam, monkeypatch
 def test_a_runs_questions_are_counted_without_scoring(exam, monkeypatch):
     monkeypatch.delattr(OptionScorer, "scores")
     data = ToeicDataModule(bank="sample")
+    assert isinstance(exam, Strategy) and Generated(SAMPLE, PosStrategy(), 50).promised(data, seed=0) is None
     assert Generated(SAMPLE, exam, 50).promised(data, seed=0) == 50
     with pytest.raises(WordLabError, match="at most"):
         Generated(SAMPLE, exam, 10**6).promised(data, seed=0)

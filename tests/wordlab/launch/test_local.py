@@ -117,3 +117,8 @@ def test_a_second_ctrl_c_does_not_wait(toy):
     sweep.send_signal(signal.SIGINT)
     toy.finish(sweep, 130)
     assert not is_alive(toy.events()[0]["pid"])
+
+
+def test_the_apps_main_runs_once_for_each_job(toy):
+    toy.run("-m", "x=1,2")
+    assert sorted((toy.folder / "mains").read_text().split()) == ["1", "2"]

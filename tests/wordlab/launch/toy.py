@@ -15,7 +15,7 @@ import hydra
 from wordlab.errors import WordLabError
 from wordlab.launch import experiment
 from wordlab.launch.experiment import run_experiment
-from wordlab.runs import records, runner
+from wordlab.runs import runner
 from wordlab.runs.job import Cost, Job, Result
 from wordlab.training.settings import Runtime
 
@@ -94,11 +94,13 @@ def build_job(config):
 
 @hydra.main(config_path=".", config_name="toy", version_base="1.3")
 def main(config):
-    return run_experiment(config, build_job)
+    with Path("mains").open("a") as calls:
+        print(config.x, file=calls)
+    return run_experiment(config)
 
 
 if __name__ == "__main__":
-    runner.write_environment = records._write_hparams = lambda *_: None
+    runner.write_environment = lambda *_: None
     experiment.require_usable_gpus = lambda: None
     Runtime.device = SimpleNamespace(type="cpu")
     main()

@@ -3,6 +3,7 @@ defaults:
   - _self_
   - experiment: null
 
+build_job: __main__.build_job
 x: 1
 text: ""
 ignored: 0

@@ -130,13 +130,14 @@ def test_a_report_needs_no_torch(trained):
         ("augmented_questions", "800 questions"),
         ("sweep_results", "McNemar"),
         ("error_analysis", "largest errors"),
+        pytest.param("plain_trainer", "test/accuracy", marks=pytest.mark.hub),
     ],
 )
 def test_the_notebooks_run(name, shown, trained, tmp_path):
     import nbclient
     import nbformat
 
-    assert len(NOTEBOOKS) == 3
+    assert len(NOTEBOOKS) == 4
     notebook = nbformat.read(NOTEBOOKS[0].with_stem(name), as_version=4)
     assert not any(cell.get("outputs") for cell in notebook.cells)
     client = nbclient.NotebookClient(notebook, resources={"metadata": {"path": tmp_path}})

@@ -24,7 +24,7 @@ ROOT = Path(wordlab.__file__).parents[1]
 MASK = ("toeic.heads.mask", "self.length_bonus = length_bonus", "self.length_bonus = -length_bonus")
 POS = ("toeic.augment.strategies", "return [word.tag] if", "return [word.tag[:2]] if")
 SVM = ("lcp.members.baselines", "class SvmMember(", "@print\nclass SvmMember(")
-OPTIMISER = ("wordlab.training.module", "fused=True", "fused=True, eps=1e-6")
+OPTIMISER = ("wordlab.training.optimization", '"fused": True', '"fused": True, "eps": 1e-6')
 
 
 @pytest.fixture
@@ -74,8 +74,8 @@ def before():
             "mask pair pos mixed lemma",
         ),
         (("toeic.heads.mask", '"""Puts one mask', '# A remark.\n\n    """It puts one mask'), ""),
-        (("wordlab.training.stopping", "Saving a checkpoint.", "Saving."), ""),
-        (("toeic.report", '"96.14"', '"96.15"'), ""),
+        (("wordlab.training.callbacks.resuming", "Saving a checkpoint.", "Saving."), ""),
+        (("toeic.report.paper", '"96.14"', '"96.15"'), ""),
         (("wordlab.launch.local", "save_seconds: float = 60", "save_seconds: float = 9"), ""),
     ],
 )
@@ -160,7 +160,7 @@ def test_the_tokens_follow_the_code_that_picks_the_questions(tiny_backbone, tmp_
         return set((cache_folder() / "tokens").iterdir())
 
     first = tokens_after_a_run()
-    edit("toeic.recipe", "source.questions(self.data, self.seed)", "source.questions(self.data, 1)")
+    edit("toeic.datamodule", "source.questions(self.real, self.seed)", "source.questions(self.real, 1)")
     assert tokens_after_a_run() > first
 
 

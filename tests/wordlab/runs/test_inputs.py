@@ -47,7 +47,9 @@ def test_the_same_holds_for_rated_words(tmp_path):
 def test_a_file_that_has_been_read_may_change(tiny_backbone, tmp_path, monkeypatch):
     file, step = Path(shutil.copy(SAMPLE_FILE, tmp_path)), ToeicModule.training_step
     monkeypatch.setattr(
-        ToeicModule, "training_step", lambda own, batch: drop_last_line(file, SAMPLE_FILE) or step(own, batch)
+        ToeicModule,
+        "training_step",
+        lambda own, batch, index: drop_last_line(file, SAMPLE_FILE) or step(own, batch, index),
     )
     job, runner = job_and_runner(overrides(tiny_backbone(), tmp_path, f"data.path={file}"))
     folder = runner.complete(job)

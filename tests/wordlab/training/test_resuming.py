@@ -16,7 +16,6 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from tests.reports import compose
 from tests.toeic_runs import command, job_and_runner, overrides, run, weights
 from toeic.module import ToeicModule
-from toeic.train import build_job
 from wordlab.errors import WordLabError
 from wordlab.launch.experiment import run_experiment
 from wordlab.runs.folder import State, find_runs
@@ -42,7 +41,7 @@ def assert_same_run(actual, expected):
     assert actual.metrics()["stages"] == expected.metrics()["stages"]
     for stage in ("augmented", "finetune"):
         torch.testing.assert_close(weights(actual, stage), weights(expected, stage), atol=0, rtol=0)
-        assert losses(actual, stage)[-1] == losses(expected, stage)[-1]
+        assert losses(actual, stage) == losses(expected, stage)
     assert not actual.checkpoints.exists() and not list(actual.path.rglob(".unfinished*"))
 
 
@@ -57,11 +56,11 @@ def at_pass(monkeypatch, number, action):
     """Call `action` in the given training pass from now, and count the passes."""
     passes, training_step = [], ToeicModule.training_step
 
-    def counted(self, batch):
+    def counted(self, batch, batch_idx):
         passes.append(None)
         if len(passes) == number:
             action()
-        return training_step(self, batch)
+        return training_step(self, batch, batch_idx)
 
     monkeypatch.setattr(ToeicModule, "training_step", counted)
     return passes
@@ -79,6 +78,46 @@ def test_a_crashed_run_goes_on_to_the_same_weights(tiny_backbone, unbroken, tmp_
     assert "the node fell over" in find_runs(tmp_path)[0].error()
     assert_same_run(run(tiny_backbone(), tmp_path, *SETTINGS), unbroken)
     assert len(passes) == 13
+
+
+STOPPER = "+callbacks.stop={_target_:pytorch_lightning.callbacks.EarlyStopping,monitor:val/loss,min_delta:9}"
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        ["trainer.workers=1", "optimizer=sgd", "scheduler=cosine"],
+        ["+trainer.max_steps=8"],
+        ["+trainer.limit_train_batches=2"],
+        [STOPPER, "finetune.epochs=6"],
+        ["finetune.patience=2", "finetune.validate_every=2", "head=mask"],
+    ],
+    ids=["workers", "max_steps", "limit", "a callback's state", "patience"],
+)
+def test_a_run_that_crashes_before_every_step_ends_as_an_unbroken_one(
+    tiny_backbone, tmp_path, monkeypatch, more
+):
+    settings = [*SETTINGS, "augment=none", "finetune.epochs=3", *more]
+    whole = run(tiny_backbone(), tmp_path / "whole", *settings)
+    steps = whole.metrics()["details"]["finetune"]["steps"]
+    for _ in range(steps - 1):
+        with monkeypatch.context() as patch, pytest.raises(RuntimeError, match="fell over"):
+            at_pass(patch, 2, crash)
+            run(tiny_backbone(), tmp_path / "broken", *settings)
+    broken = run(tiny_backbone(), tmp_path / "broken", *settings)
+    assert broken.metrics()["details"] == whole.metrics()["details"]
+    assert [loss for _, loss in losses(broken, "finetune")] == [loss for _, loss in losses(whole, "finetune")]
+    torch.testing.assert_close(weights(broken, "finetune"), weights(whole, "finetune"), atol=0, rtol=0)
+
+
+def test_a_run_that_ran_out_of_memory_goes_on_with_more_passes(without_dropout, tmp_path, monkeypatch):
+    settings = [*SETTINGS, "augment=none", "finetune.learning_rate=1e-3"]
+    whole = run(without_dropout, tmp_path / "whole", *settings)
+    at_pass(monkeypatch, 5, crash)
+    with pytest.raises(RuntimeError):
+        run(without_dropout, tmp_path, *settings)
+    resumed = run(without_dropout, tmp_path, *settings, "trainer.accumulate=3")
+    assert dict(losses(resumed, "finetune")) == pytest.approx(dict(losses(whole, "finetune")), abs=1e-5)
 
 
 @pytest.mark.parametrize("number", [8, 12])
@@ -101,7 +140,7 @@ def test_ctrl_c_saves_says_how_to_go_on_and_exits_with_130(
         "toeic", *overrides(tiny_backbone(), tmp_path, *SETTINGS, "trainer.checkpoint_minutes=60")
     )
     with pytest.raises(SystemExit) as stop:
-        run_experiment(OmegaConf.masked_copy(config, [key for key in config if key != "hydra"]), build_job)
+        run_experiment(OmegaConf.masked_copy(config, [key for key in config if key != "hydra"]))
     assert stop.value.code == 130 and "The same command goes on" in caplog.text
     assert signal.getsignal(signal.SIGINT) is handler
     assert_same_run(run(tiny_backbone(), tmp_path, *SETTINGS), unbroken)
@@ -140,7 +179,7 @@ def test_force_trains_both_stages_again_but_only_once(tiny_backbone, tmp_path, m
 @pytest.mark.slow
 def test_kill_9_during_a_save_between_the_stages_and_inside_an_epoch(tiny_backbone, unbroken, tmp_path):
     arguments = command(tiny_backbone(), tmp_path, *SETTINGS)
-    for sign in ("checkpoints/.unfinished-*", "metrics.json", "checkpoints/finetune.pt"):
+    for sign in ("checkpoints/.unfinished-*", "metrics.json", "checkpoints/finetune.ckpt"):
         with subprocess.Popen(arguments, stderr=subprocess.DEVNULL) as process:
             while not list(tmp_path.glob(f"toeic/*/{sign}")):
                 assert process.poll() is None
@@ -154,11 +193,12 @@ def test_kill_9_during_a_save_between_the_stages_and_inside_an_epoch(tiny_backbo
 SLOW_DISK = """
 import time, torch.multiprocessing as mp
 from toeic.train import main
-from wordlab.training.checkpoints import Checkpoints
+from wordlab.training.callbacks import resuming
 
-Checkpoints._weights_are_finite = lambda self: time.sleep(8) or True
+save = resuming.AtomicCheckpointIO.save_checkpoint
+resuming.AtomicCheckpointIO.save_checkpoint = lambda *given, **_: time.sleep(8) or save(*given)
 # No validation leads to a save, so that only the signal does.
-Checkpoints.on_validation_end = lambda self, *_: setattr(self, '_validated_step', self.feed.progress.step)
+resuming.Resuming.on_validation_start = lambda *_: None
 mp.ProcessContext._join_procs_with_timeout = lambda *_: None
 if __name__ == "__main__":
     main()
@@ -172,13 +212,13 @@ def test_the_ranks_wait_for_the_first_to_save(tiny_backbone, tmp_path, stop, sen
     endless = ["augment=none", "finetune.epochs=9999", "finetune.patience=null", "trainer.devices=2"]
     arguments = [sys.executable, script, *overrides(tiny_backbone(), tmp_path, "head=pair", *endless)]
     with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
-        next(line for line in process.stderr if "finetune:" in line)
+        next(line for line in process.stderr if "finetune, step 3" in line)
         send(process.pid, stop)
         said = process.communicate(timeout=100)[1]
     (folder,) = find_runs(tmp_path)
     assert process.returncode == 128 + stop
     assert folder.state() is State.INTERRUPTED and "Traceback" not in said
-    assert torch.load(folder.checkpoints / "finetune.pt")["progress"]["step"] >= 3
+    assert torch.load(folder.checkpoints / "finetune.ckpt")["global_step"] >= 3
 
 
 @pytest.mark.slow

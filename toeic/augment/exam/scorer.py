@@ -16,8 +16,6 @@ from wordlab.models.backbone import Backbone
 if TYPE_CHECKING:
     from toeic.heads import MaskHead
 
-_DRAFTS_AT_ONCE = {"cpu": 20, "cuda": 250}
-
 
 class OptionScorer:
     def __init__(self, backbone: Backbone) -> None:
@@ -36,26 +34,14 @@ class OptionScorer:
         from toeic.heads import MaskHead
         from wordlab.models.hardware import best_device
 
-        return MaskHead(self._backbone, length_bonus=0.0).to(best_device()).eval()
+        return MaskHead(self._backbone, length_bonus=0.0).to(best_device())
 
     def _score(self, drafts: Sequence[Draft]) -> np.ndarray:
-        # Not `scoring.score`: its other batches round differently in bf16, which changes a seed's questions.
-        import torch
-        from lightning_utilities.core.apply_func import apply_to_collection
+        from wordlab.models.scoring import score
 
-        from wordlab.models.examples import Examples
-        from wordlab.models.hardware import has_native_bf16
-
-        head, device = self._head, self._head.temperature.device
-        step, scores = _DRAFTS_AT_ONCE[device.type], []
-        with torch.no_grad(), torch.autocast(device.type, torch.bfloat16, enabled=has_native_bf16(device)):
-            for start in range(0, len(drafts), step):
-                questions = [one for draft in drafts[start : start + step] for one in _as_questions(draft)]
-                examples = Examples.encode(head, questions)
-                batch = head.collate([examples[index] for index in range(len(questions))])
-                grid = head(apply_to_collection(batch, torch.Tensor, torch.Tensor.to, device)).cpu().numpy()
-                scores += [row[: len(one.options)] for row, one in zip(grid, questions, strict=True)]
-        return np.concatenate(scores)
+        questions = [question for draft in drafts for question in _as_questions(draft)]
+        grid = score(self._head, questions, alone=True).numpy()
+        return np.concatenate([row[: len(one.options)] for row, one in zip(grid, questions, strict=True)])
 
 
 def _as_questions(draft: Draft) -> list[Question]:

@@ -3,14 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
-from toeic.augment import Corpus, Strategy, generate
-from toeic.augment.generator import held_out_sentences
-from toeic.datamodule import ToeicDataModule
+from toeic.augment.corpus import Corpus
+from toeic.augment.generator import generate, held_out_sentences
+from toeic.augment.strategies import Strategy
 from toeic.question import Question
 from toeic.reading.repeats import without_repeats_of
 from wordlab.errors import WordLabError
+
+
+class Bank(Protocol):
+    """The real questions."""
+
+    @property
+    def held_out(self) -> list[Question]: ...
+
+    def read_files(self, paths: Sequence[Path]) -> list[Question]: ...
 
 
 class Augmented(NamedTuple):
@@ -29,11 +38,11 @@ class Generated:
     def name(self) -> str:
         return self.strategy.name
 
-    def promised(self, data: ToeicDataModule, seed: int) -> int | None:
+    def promised(self, data: Bank, seed: int) -> int | None:
         tagged = self.corpus.tagged()
         return self.strategy.promised(tagged, held_out_sentences(tagged, data.held_out), self.size, seed)
 
-    def questions(self, data: ToeicDataModule, seed: int) -> Augmented:
+    def questions(self, data: Bank, seed: int) -> Augmented:
         questions = generate(self.corpus, self.strategy, self.size, seed, data.held_out)
         return Augmented(questions, questions.statistics(), questions.summary())
 
@@ -45,10 +54,10 @@ class ReadyMade:
 
     name = "file"
 
-    def promised(self, data: ToeicDataModule, seed: int) -> None:
+    def promised(self, data: Bank, seed: int) -> None:
         return None
 
-    def questions(self, data: ToeicDataModule, seed: int) -> Augmented:
+    def questions(self, data: Bank, seed: int) -> Augmented:
         read = data.read_files([self.path])
         kept = without_repeats_of(data.held_out, read)
         if (self.size or 1) > len(kept):

@@ -1,0 +1,2 @@
+# No progress bar, and no curve of the learning rate.
+{}

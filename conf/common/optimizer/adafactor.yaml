@@ -1,0 +1,2 @@
+# It keeps far less state than AdamW, for a small GPU.
+_target_: torch.optim.Adafactor
