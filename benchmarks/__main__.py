@@ -14,11 +14,12 @@ from benchmarks.bench import Bench, Comparison, Figure, Result
 from benchmarks.data import data_rows
 from benchmarks.random_models import random_model
 from benchmarks.tools import annotate_rows, cascade_rows, command_rows, solve_rows
-from benchmarks.training import just_blue_rows, toeic_rows
+from benchmarks.training import just_blue_rows, release_rows, toeic_rows
 
 ROWS = {
     "toeic": toeic_rows,
     "just_blue": just_blue_rows,
+    "release": release_rows,
     "solve": solve_rows,
     "cascade": cascade_rows,
     "annotate": annotate_rows,

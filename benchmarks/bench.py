@@ -1,12 +1,14 @@
 """What all rows share: the models, the sizes, the clock and the form of a result."""
 
 import functools
+import io
 import os
 import subprocess
 import sys
+import tarfile
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,8 @@ from toeic.datamodule import ToeicDataModule
 from toeic.question import Question
 from wordlab.io.output import write_rows
 from wordlab.models.hardware import best_device, has_native_bf16
+
+RELEASE = "928b40b"
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,7 @@ class Bench:
     roberta: str  # for the TOEIC rows
     pair_of_backbones: tuple[str, str]  # JUST-BLUE's BERT and RoBERTa
     scratch: Path
+    code: Path | None = None  # a folder with other code than the installed one, for the commands
 
     device = best_device()
     on_gpu = device.type == "cuda"
@@ -59,6 +64,16 @@ class Bench:
     @functools.cached_property
     def questions(self) -> list[Question]:
         return list(ToeicDataModule().splits.train)
+
+    def at_commit(self, commit: str) -> "Bench":
+        """The same bench, whose commands run an earlier commit of this checkout."""
+        code, checkout = self.scratch / commit / "code", Path(__file__).parents[1]
+        if not code.exists():
+            archive = subprocess.check_output(["git", "archive", commit], cwd=checkout)
+            with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+                files.extractall(code, filter="data")
+            (code / "conf").rename(code / "wordlab_conf")  # as it is installed
+        return replace(self, scratch=code.parent, code=code)
 
     def write_questions(self, name: str, questions: Iterable[Question]) -> Path:
         rows = ({"question": one.text, "options": one.options, "answer": one.key} for one in questions)
@@ -80,7 +95,9 @@ class Bench:
         """Run Python in a new process, as a user's command would."""
         environment = os.environ | {"WORDLAB_CACHE": str(self.scratch / cache)}
         command = [sys.executable, str(Path(__file__).with_name("measured.py")), *map(str, arguments)]
-        done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+        done = subprocess.run(
+            command, env=environment, cwd=self.code, capture_output=True, text=True, check=False
+        )
         if done.returncode:
             raise RuntimeError(f"{' '.join(command)} failed:\n{done.stderr[-3000:]}")
         return Usage(*map(float, done.stdout.split()))

@@ -1,8 +1,9 @@
 """Training, through `python -m toeic.train` and `python -m lcp.train`, with the default settings."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from transformers import AutoTokenizer
 
 from benchmarks import peers
-from benchmarks.bench import Bench, Comparison, Figure, Result
+from benchmarks.bench import RELEASE, Bench, Comparison, Figure, Result
 from lcp.item import Item
 from lcp.reading import read_items
 from toeic.augment import Corpus, MixedStrategy, generate
@@ -25,22 +26,9 @@ _CORPUS = Corpus(["data:corpus/common_voice.txt"])
 
 
 def toeic_rows(bench: Bench) -> Iterator[Result]:
-    # A GPU gets the paper's batch, and a stage long enough to be compiled as a real one is.
-    batch_size, steps, warm = (64, 1000, 200) if bench.on_gpu else (16, 9, 1)
-    real = random.Random(0).choices(bench.questions, k=batch_size * steps)
-    augmented = list(generate(_CORPUS, MixedStrategy(), len(real), seed=0))
-
-    def ours(name: str, head: str, questions: Sequence[Question]) -> tuple[float, Figure]:
-        usage = bench.python(
-            *("-m", "toeic.train", f"head={head}", "augment=none", f"backbone.name={bench.roberta}"),
-            f"data.train={bench.write_questions(f'{name}.jsonl', questions)}",
-            f"data.validation={bench.write_questions('validation.jsonl', bench.questions[:8])}",
-            *("data.drop_repeats=false", "finetune.epochs=1", f"finetune.batch_size={batch_size}"),
-            *_logging(bench, name),
-        )
-        (run,) = find_runs(bench.scratch / name)
-        whole = Figure(f"the whole command, {steps:,} steps: {name}", f"{usage.seconds:.0f} s")
-        return batch_size * _steps_per_second(run, warm), whole
+    batch_size, steps, _ = _sizes(bench)
+    real, augmented = _questions(bench)
+    ours = partial(_train_toeic, bench)
 
     def peer(questions: Sequence[Question], tuned: bool) -> float:
         timed, warming = ((100, 40) if tuned else (20, 3)) if bench.on_gpu else (steps - 1 if tuned else 2, 1)
@@ -63,16 +51,66 @@ def toeic_rows(bench: Bench) -> Iterator[Result]:
 
 def just_blue_rows(bench: Bench) -> Iterator[Result]:
     items = _complex_items(6400 if bench.on_gpu else 192)
-    run = train_ensemble(bench, "just_blue", items)
-    ours = theirs = 0.0
-    for member in (RunFolder(run.path.parent / name) for name in run.record()["needs"]):
-        labels = member.record()["labels"]
-        ours += 1 / (labels["batch_size"] * _steps_per_second(member, warm=20 if bench.on_gpu else 1))
+    ours, members = _train_just_blue(bench, "just_blue", items)
+    theirs = 0.0
+    for labels in members:
         backbone = bench.pair_of_backbones[labels["batch_size"] == 8]  # the paper's RoBERTa has batches of 8
         warm, timed = (5, 40) if bench.on_gpu else (1, 32 // labels["batch_size"])
         batches = _batches(items, labels["batch_size"])[: warm + timed]
         theirs += 1 / peers.regression_rate(bench, backbone, labels["input"], batches, warm)
-    yield Comparison("training JUST-BLUE's four members", "a plain loop", "rows", 1 / ours, 1 / theirs, 5)
+    yield Comparison("training JUST-BLUE's four members", "a plain loop", "rows", ours, 1 / theirs, 5)
+
+
+def release_rows(bench: Bench) -> Iterator[Result]:
+    """Training beside the last release. The two take turns, and each has its better time of two."""
+    real, augmented = _questions(bench)
+    items = _complex_items(6400 if bench.on_gpu else 96)
+    works: dict[str, Callable[[Bench, str], tuple[float, Any]]] = {
+        "training, `head=pair`": partial(_train_toeic, head="pair", questions=real),
+        "training, `head=mask`, on augmented questions": partial(
+            _train_toeic, head="mask", questions=augmented
+        ),
+        "training JUST-BLUE's four members": partial(_train_just_blue, items=items),
+    }
+    for number, (work, train) in enumerate(works.items()):
+        sides = bench, bench.at_commit(RELEASE)
+        rates = [[train(side, f"release{number}-{turn}")[0] for side in sides] for turn in range(2)]
+        ours, theirs = map(max, zip(*rates, strict=True))
+        yield Comparison(work, RELEASE, "examples", ours, theirs, 0.95)
+
+
+def _sizes(bench: Bench) -> tuple[int, int, int]:
+    """The batch, the steps and those that warm up. A GPU's stage is long enough to be compiled."""
+    return (64, 1000, 200) if bench.on_gpu else (16, 9, 1)
+
+
+def _questions(bench: Bench) -> tuple[list[Question], list[Question]]:
+    batch_size, steps, _ = _sizes(bench)
+    real = random.Random(0).choices(bench.questions, k=batch_size * steps)
+    return real, list(generate(_CORPUS, MixedStrategy(), len(real), seed=0))
+
+
+def _train_toeic(bench: Bench, name: str, head: str, questions: Sequence[Question]) -> tuple[float, Figure]:
+    batch_size, steps, warm = _sizes(bench)
+    usage = bench.python(
+        *("-m", "toeic.train", f"head={head}", "augment=none", f"backbone.name={bench.roberta}"),
+        f"data.train={bench.write_questions(f'{name}.jsonl', questions)}",
+        f"data.validation={bench.write_questions('validation.jsonl', bench.questions[:8])}",
+        *("data.drop_repeats=false", "finetune.epochs=1", f"finetune.batch_size={batch_size}"),
+        *_logging(bench, name),
+    )
+    (run,) = find_runs(bench.scratch / name)
+    whole = Figure(f"the whole command, {steps:,} steps: {name}", f"{usage.seconds:.0f} s")
+    return batch_size * _steps_per_second(run, warm), whole
+
+
+def _train_just_blue(bench: Bench, name: str, items: Sequence[Item]) -> tuple[float, list[dict[str, Any]]]:
+    """Rows a second through all four members, and each one's labels."""
+    run = train_ensemble(bench, name, items)
+    members = [RunFolder(run.path.parent / need) for need in run.record()["needs"]]
+    labels = [member.record()["labels"] for member in members]
+    steps = [_steps_per_second(member, warm=20 if bench.on_gpu else 1) for member in members]
+    return 1 / sum(1 / (own["batch_size"] * rate) for own, rate in zip(labels, steps, strict=True)), labels
 
 
 def train_ensemble(bench: Bench, name: str, items: Sequence[Item] = ()) -> RunFolder:

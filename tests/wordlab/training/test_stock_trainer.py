@@ -223,7 +223,7 @@ seed_everything(0)
 questions = toeic.ToeicDataModule(bank="sample", held_out_share=0.247, batch_size=88)
 words = lcp.ComplexityDataModule(source="sample", batch_size=99)
 solver = toeic.ToeicModule(backbone, "filled", 1e-3)
-pair = [lcp.ComplexityModule(backbone, input, 1e-2) for input in ("token", "sentence")]
+pair = [lcp.ComplexityModule(backbone, input, 1e-2, dropout=0) for input in ("token", "sentence")]
 trainer().fit(solver, toeic.AugmentedDataModule(questions, ["sample"], size=89))
 for member in pair:
     trainer().fit(member, words)
