@@ -1,5 +1,6 @@
 """The rated words to train, validate and test on: CompLex, the bundled samples, or the user's files."""
 
+import hashlib
 import logging
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
@@ -11,7 +12,7 @@ from typing import Annotated, Any, NamedTuple
 from lcp.item import Item
 from lcp.reading import read_items
 from lcp.splitting import split_by_target
-from wordlab.core.checks import Rule, check_settings, one_of
+from wordlab.core.checks import Flag, Rule, check_settings, one_of
 from wordlab.errors import WordLabError
 from wordlab.io.datasets import data_file
 from wordlab.io.problems import require_clean
@@ -21,6 +22,7 @@ from wordlab.training.splits import Files, HeldOutShare, Splits, as_paths, name_
 log = logging.getLogger(__name__)
 
 SAMPLES = Path(__file__).parent / "samples"
+NO_TRAINING_FILE = "Name your training file with data.train=, or one file to split with data.path=."
 _SUBTASKS = {"single": ["single"], "multi": ["multi"], "both": ["single", "multi"]}
 _TWO_NUMBERS = Rule(
     "two numbers, such as [1,5]",
@@ -34,16 +36,42 @@ class RatedWords(TaskDataModule[Item]):
     label: str  # in runs' names and in reports
     validates = True  # False in a stack, where the validation rows are some of the training rows
     drops_repeats = False  # whether training rows that recur in validation or test are left out
+    allows_repeats = False  # whether an earlier model may be scored on rows that it was trained on
 
     @abstractmethod
     def identity(self) -> dict[str, Any]:
         """The settings and files that decide the splits."""
+
+    def training_hashes(self) -> set[str]:
+        return set(map(_repeat_hash, self.splits.train))
+
+    def seen(self, trained_on: set[str], items: Sequence[Item]) -> list[Item]:
+        """Those of the items that a model was trained on, unless repeats are allowed."""
+        return [] if self.allows_repeats else [item for item in items if _repeat_hash(item) in trained_on]
+
+    def require_unseen(self, trained_on: set[str], spare_validation: bool = False) -> None:
+        """An earlier model's training rows can no longer be dropped, so a leak is refused."""
+        for split, items in (self.splits.tests if spare_validation else self.splits.evaluated).items():
+            if seen := self.seen(trained_on, items):
+                raise WordLabError(
+                    f"The model in init_from was trained on {len(seen):,} of the {split} rows, such as "
+                    f"'{seen[0].token}' in row {seen[0].id}. Use other data, or allow repeats with "
+                    "data.drop_repeats=false."
+                )
 
     def unlabelled(self) -> Sequence[Item]:
         """All that any run on this data asks a member about, for work that is best done once and cached."""
         splits = [self.splits.train, *self.splits.evaluated.values()]
         items = [replace(item, complexity=None) for split in splits for item in split]
         return [*items, *(item.bare() for item in items)]
+
+
+class _TestsAlone(Splits[Item]):
+    """For scoring a saved model."""
+
+    @property
+    def evaluated(self) -> dict[str, Sequence[Item]]:
+        return dict(self.tests)
 
 
 class _Files(NamedTuple):
@@ -66,6 +94,7 @@ class ComplexityDataModule(RatedWords):
         label_range: Annotated[Sequence[float], _TWO_NUMBERS, "data.label_range"] = (0, 1),
         columns: Mapping[str, str] | None = None,
         skip_bad_rows: bool = False,
+        drop_repeats: Annotated[Flag, "data.drop_repeats"] = True,
         split_seed: int = 0,
         held_out_share: HeldOutShare = 0.1,
         batch_size: int = 32,
@@ -81,14 +110,14 @@ class ComplexityDataModule(RatedWords):
         self._subtask, self._splits_test = subtask, bool(path) and not test
         self._given: _Files | None = None
 
-        if path or train:
+        self.allows_repeats = not drop_repeats
+
+        if path or train or (test and not validation):
             # CompLex and the samples stay as they were published.
-            self.label, self.drops_repeats = "files", True
+            self.label, self.drops_repeats = "files", drop_repeats
             self._given = _Files(as_paths(path or train), as_paths(validation), name_tests(test))
-        elif source == "files" or validation or test or self.columns or self.label_range != (0, 1):
-            raise WordLabError(
-                "Name your training file with data.train=, or one file to split with data.path=."
-            )
+        elif source == "files" or validation or self.columns or self.label_range != (0, 1):
+            raise WordLabError(NO_TRAINING_FILE)
         elif source == "sample":
             if subtask != "single":
                 raise WordLabError("data.subtask chooses among CompLex's files. The samples are used whole.")
@@ -116,7 +145,9 @@ class ComplexityDataModule(RatedWords):
     @property
     def _held_out(self) -> list[str]:
         """The splits that are cut from the training files."""
-        return ["validation"] * (not self.files.validation) + ["test"] * self._splits_test
+        return ["validation"] * bool(self.files.train and not self.files.validation) + [
+            "test"
+        ] * self._splits_test
 
     def identity(self) -> dict[str, Any]:
         return {
@@ -125,7 +156,7 @@ class ComplexityDataModule(RatedWords):
             "label_range": self.label_range,
             "columns": self.columns,
             "held_out": dict.fromkeys(self._held_out, (self.share, self.split_seed)),
-        }
+        } | ({"drop_repeats": False} if self.allows_repeats else {})
 
     def read(self) -> Splits[Item]:
         details = {"skipped_rows": 0}
@@ -140,6 +171,8 @@ class ComplexityDataModule(RatedWords):
 
         train, validation = items(self.files.train), items(self.files.validation)
         tests = {name: items([file]) for name, file in self.files.tests.items()}
+        if not self.files.train:
+            return _TestsAlone([], [], tests, details)
         if self._held_out:
             train, *parts = split_by_target(train, len(self._held_out), self.share, self.split_seed)
             tests |= zip(self._held_out, parts, strict=True)
@@ -151,13 +184,15 @@ class ComplexityDataModule(RatedWords):
 
 
 def without_repeats(train: Sequence[Item], evaluated: Sequence[Sequence[Item]]) -> list[Item]:
-    def key(item: Item) -> tuple[str, str]:
-        return item.sentence.casefold(), item.token.casefold()
-
-    taken = {key(item) for split in evaluated for item in split}
-    kept = [item for item in train if key(item) not in taken]
+    taken = {_repeat_hash(item) for split in evaluated for item in split}
+    kept = [item for item in train if _repeat_hash(item) not in taken]
     if not kept:
         raise WordLabError("Every training row is also a validation or test row. Give separate files.")
     if len(kept) < len(train):
         log.warning("Dropped %d training rows that recur in validation or test.", len(train) - len(kept))
     return kept
+
+
+def _repeat_hash(item: Item) -> str:
+    """Equal for the same target in the same sentence. A saved model can keep it without holding the text."""
+    return hashlib.sha256(f"{item.token}\n{item.sentence}".casefold().encode()).hexdigest()[:16]

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import torch
+from pytorch_lightning.utilities import rank_zero_only
 from torch import Tensor, nn
 
 from lcp.blend import Blend, save_regressors
@@ -41,6 +42,7 @@ class JustBlue(ComplexityScoring):
         }
         self.model = _Members([member.model for pair in pairs for member in pair], Blend.of(self.groups))
 
+    @rank_zero_only
     def save_model(self, folder: str | Path) -> None:
         """Into a new folder, as `lcp predict --model` takes it."""
         names = [name for weights in self.groups.values() for name in weights]

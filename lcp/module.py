@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from pytorch_lightning.utilities import rank_zero_only
 from torch import Tensor
 from torch.nn.functional import mse_loss
 
@@ -14,7 +15,7 @@ from lcp.item import Item
 from lcp.metrics import regression_metrics
 from lcp.regressor import TextRegressor
 from wordlab.models.backbone import Backbone
-from wordlab.models.saving import ModelSource, from_arguments
+from wordlab.models.saving import ModelSource, model_source
 from wordlab.training.module import ScoringModule, TaskModule
 
 
@@ -59,8 +60,9 @@ class ComplexityModule(ComplexityScoring, TaskModule[Item]):
     ) -> None:
         """`input` is token (the default) or sentence. The head also takes max_length and dropout."""
         settings = head_settings | ({"input": input} if input else {})
-        source = init_from or from_arguments(backbone, head, settings)
+        source = model_source(backbone, head, settings, init_from)
         super().__init__(source, learning_rate, weight_decay, warmup, optimizer, scheduler)
 
+    @rank_zero_only
     def save_model(self, folder: str | Path) -> None:
         save_regressors(folder, {"member": {"member": 1.0}}, {"member": self.model})

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from lcp.blend import ENSEMBLE, Blend, Groups, describe_model, member_names
-from lcp.datamodule import RatedWords
+from lcp.datamodule import NO_TRAINING_FILE, RatedWords
 from lcp.members.base import Member, complexities
 from lcp.results import GRADING, Rows, prediction_rows
 from wordlab.core import ranks
-from wordlab.models.saving import class_name
+from wordlab.errors import WordLabError
+from wordlab.models.saving import class_name, read_trained_on, write_trained_on
 from wordlab.runs.context import RunContext
 from wordlab.runs.folder import RunFolder
 from wordlab.runs.job import Cost, Job, Label, Result
@@ -21,7 +22,7 @@ from wordlab.training.settings import Parts
 
 MEMBER = "member"  # the one model of a member's run
 LABELS = ("kind", "data", "model", "input", "weights", "learning_rate", "epochs", "batch_size", "max_length")
-_NO_LABEL = "-"
+NO_LABEL = "-"
 
 
 @dataclass(frozen=True)
@@ -106,14 +107,15 @@ class MemberJob(Job):
 
     def name(self) -> str:
         labels = self.labels()
-        return "-".join(str(labels[key]) for key in ("model", "input", "data") if labels[key] != _NO_LABEL)
+        return "-".join(str(labels[key]) for key in ("model", "input", "data") if labels[key] != NO_LABEL)
 
     def labels(self) -> dict[str, Label]:
         known: dict[str, Label] = {**self.member.labels(), "kind": MEMBER, "data": self.data.label}
-        return {key: known.get(key, _NO_LABEL) for key in LABELS}
+        return {key: known.get(key, NO_LABEL) for key in LABELS}
 
     def check(self) -> Cost:
-        _ = self.data.splits  # reading finds what is wrong with the files
+        if not self.data.splits.train:  # reading finds what else is wrong with the files
+            raise WordLabError(NO_TRAINING_FILE)
         return self.member.check(self.data)
 
     def _fit(self, context: RunContext) -> dict[str, Any]:
@@ -121,6 +123,9 @@ class MemberJob(Job):
         ranks.on_first(lambda: folder.mkdir(parents=True))
         fit = partial(self.member.fit, self.data, context, folder)
         training = fit() if self.member.distributed else ranks.on_first(fit)
+        ranks.on_first(
+            lambda: write_trained_on(folder, read_trained_on(folder) | self.data.training_hashes())
+        )
         save_ensemble(context, self.name(), {MEMBER: {MEMBER: 1.0}}, {MEMBER: self.member}, {})
         return {"data": dict(self.data.splits.details), "training": dict(training or {})}
 
@@ -151,5 +156,5 @@ def joined_labels(jobs: Sequence[Job]) -> dict[str, Label]:
 
 
 def _joined(values: Sequence[Label]) -> Label:
-    distinct = [value for value in dict.fromkeys(values) if value != _NO_LABEL] or [_NO_LABEL]
+    distinct = [value for value in dict.fromkeys(values) if value != NO_LABEL] or [NO_LABEL]
     return distinct[0] if len(distinct) == 1 else "+".join(map(str, distinct))

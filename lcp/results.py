@@ -1,8 +1,10 @@
 """How a run's predictions are written, measured, flagged and summarised."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+from numpy.typing import ArrayLike
 from tabulate import tabulate
 
 from lcp import errors
@@ -15,10 +17,12 @@ Rows = Sequence[Mapping[str, Any]]
 _ITEM_COLUMNS = ("id", "token", "corpus", "sentence", "complexity")
 
 
-def prediction_rows(items: Sequence[Item], predictions: Iterable[float]) -> Rows:
+def prediction_rows(items: Sequence[Item], estimates: ArrayLike) -> Rows:
+    """An estimate is a prediction, alone or with the ends of its interval."""
     return [
-        {name: getattr(item, name) for name in _ITEM_COLUMNS} | {"prediction": float(prediction)}
-        for item, prediction in zip(items, predictions, strict=True)
+        {name: getattr(item, name) for name in _ITEM_COLUMNS}
+        | dict(zip(("prediction", "low", "high"), estimate, strict=False))
+        for item, estimate in zip(items, np.reshape(estimates, (len(items), -1)).tolist(), strict=True)
     ]
 
 
@@ -26,7 +30,7 @@ def _flags(models: Mapping[str, Mapping[str, Any]], details: Mapping[str, Any]) 
     return [
         f"{model} is at chance level: its validation Pearson is not clearly above 0."
         for model, splits in models.items()
-        if (splits["validation"]["pearson_interval"] or [0])[0] <= 0
+        if "validation" in splits and (splits["validation"]["pearson_interval"] or [0])[0] <= 0
     ]
 
 

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
@@ -11,8 +13,9 @@ from lcp.blend import DESCRIPTION, Blend, member_names
 from lcp.item import Item
 from lcp.members.base import Member, Predict, complexities
 from lcp.regression.conformal import kinds_of
+from wordlab.core.inputs import json_hash
 from wordlab.errors import WordLabError
-from wordlab.models.saving import read_description, resolve_class
+from wordlab.models.saving import read_description, read_trained_on, resolve_class
 from wordlab.runs.folder import find_model
 from wordlab.training.settings import Runtime
 
@@ -37,21 +40,66 @@ class TrainedModel:
         return self.estimate(items)[:, 0]
 
 
-def load_model(path: str | Path) -> TrainedModel:
-    """The model of a run's folder, or of its `model` folder alone, on the best device."""
-    return open_model(find_model(path, "lcp", DESCRIPTION), Runtime())
+@dataclass(frozen=True)
+class StoredModel:
+    """A model's folder, which has a folder for each member."""
 
+    folder: Path
+    only: str | None = None  # one of its members, alone
 
-def open_model(folder: Path, runtime: Runtime) -> TrainedModel:
-    saved = read_description(folder, DESCRIPTION)
-    try:
-        groups, classes = saved.get("groups"), saved["members"]
-        members = {
-            name: resolve_class(classes[name], Member, folder).load(folder / name, runtime)
-            for name in (member_names(groups) if groups else classes)
+    @classmethod
+    def find(cls, name: str | Path) -> "StoredModel":
+        """By a run's folder, its `model` folder, or a member's folder in that."""
+        path = Path(name).expanduser().resolve()
+        if (path.parent / DESCRIPTION).exists() and path.name in cls(path.parent).member_folders:
+            return cls(path.parent, path.name)
+        return cls(find_model(name, "lcp", DESCRIPTION))
+
+    @cached_property
+    def description(self) -> dict[str, Any]:
+        saved = read_description(self.folder, DESCRIPTION)
+        if not {"name", "members"} <= saved.keys():
+            raise self._damaged(f"its {DESCRIPTION} is incomplete")
+        if not (name := self.only):
+            return saved
+        alone = {"name": name, "groups": {name: {name: 1.0}}, "members": {name: saved["members"][name]}}
+        return {"format": saved["format"], **alone}
+
+    @property
+    def member_folders(self) -> dict[str, Path]:
+        return {name: self.folder / name for name in self.description["members"]}
+
+    @property
+    def member_classes(self) -> dict[str, Any]:
+        return {
+            name: resolve_class(kind, Member, self.folder)
+            for name, kind in self.description["members"].items()
         }
-        return TrainedModel(
-            saved["name"], members, Blend.of(groups) if groups else Blend.from_json(saved["stack"])
-        )
-    except (OSError, EOFError, ValueError, KeyError, BadZipFile) as error:
-        raise WordLabError(f"The model in {folder} is damaged: {error}. Copy or train it again.") from error
+
+    @cached_property
+    def trained_on(self) -> set[str]:
+        return set().union(*map(read_trained_on, self.member_folders.values()))
+
+    def identity(self) -> dict[str, Any]:
+        blend = {key: self.description.get(key) for key in ("groups", "stack")}
+        return {"files": self.member_folders, "classes": self.member_classes, "blend": json_hash(blend)}
+
+    def open(self, runtime: Runtime) -> TrainedModel:
+        saved, classes, folders = self.description, self.member_classes, self.member_folders
+        try:
+            groups = saved.get("groups")
+            order = member_names(groups) if groups else classes
+            members = {name: classes[name].load(folders[name], runtime) for name in order}
+            return TrainedModel(
+                saved["name"], members, Blend.of(groups) if groups else Blend.from_json(saved["stack"])
+            )
+        except (OSError, EOFError, ValueError, KeyError, BadZipFile) as error:
+            raise self._damaged(error) from error
+
+    def _damaged(self, cause: object) -> WordLabError:
+        return WordLabError(f"The model in {self.folder} is damaged: {cause}. Copy or train it again.")
+
+
+def load_model(path: str | Path) -> TrainedModel:
+    """On the best device."""
+    return StoredModel.find(path).open(Runtime())

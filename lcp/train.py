@@ -29,6 +29,8 @@ def build_job(config: DictConfig) -> Job:
 
     refuse_unknown_keys(config, _keys())
     data, parts = data_of(config), parts_of(config, ComplexityModule)
+    if config.init_from:
+        return _build_from_saved(config, data, parts)
     if config.get("member"):
         return MemberJob(_build_member(config.member, config), data, config.seed, parts)
     if config.get("stack"):
@@ -54,13 +56,42 @@ def _keys() -> Keys:
 
     return {
         **COMMON_KEYS,
-        **dict.fromkeys(["data", "member", "ensemble", "token_weight", "norms", "table4"]),
+        **dict.fromkeys(["data", "member", "ensemble", "token_weight", "norms", "table4", "init_from"]),
+        "continued": Recipe,
         "members": {"*": {}},  # a member's keys come with its _target_
         "stack": {**dict.fromkeys(["folds", "coverage", "test"]), "members": {"*": {}}},
         "train": Recipe,
         "backbones": {"bert": Backbone, "roberta": Backbone},
         "backbone": Backbone,
     }
+
+
+def _build_from_saved(config: DictConfig, data: RatedWords, parts: Parts) -> Job:
+    from lcp.evaluation import EvaluationJob
+    from lcp.members.continued import ContinuedMember
+    from lcp.members.transformer import FineTuned, Recipe
+    from lcp.recipe import MemberJob
+    from lcp.saved import StoredModel
+    from wordlab.models.saving import SavedModel
+
+    start = StoredModel.find(str(config.init_from))
+    given = {name: value for name, value in config.train.items() if value is not None}
+    if given.get("epochs") == 0:
+        return EvaluationJob(start, data, config.seed, parts)
+    tuned = [name for name, kind in start.member_classes.items() if issubclass(kind, FineTuned)]
+    if len(start.member_folders) > 1 or not tuned:
+        one = (
+            f"Name one, as in init_from={start.member_folders[tuned[0]]}, or" if tuned else "It has none, so"
+        )
+        raise WordLabError(
+            f"Only a single fine-tuned member can be trained further. {one} just score it: train.epochs=0."
+        )
+    if fixed := sorted({"max_length", "dropout", "start_at_mean"} & given.keys()):
+        raise WordLabError(f"With init_from, the saved model decides train.{fixed[0]}. Leave it out.")
+    saved = SavedModel(start.member_folders[tuned[0]])
+    given |= {name: saved.description["settings"][name] for name in ("max_length", "dropout")}
+    recipe: Any = OmegaConf.merge(config.continued, given)
+    return MemberJob(ContinuedMember(saved, typed(Recipe, recipe)), data, config.seed, parts)
 
 
 def _build_stack(config: DictConfig, data: RatedWords, parts: Parts) -> Job:

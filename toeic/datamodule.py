@@ -175,7 +175,9 @@ class AugmentedDataModule(TaskDataModule[Question]):
         seed: int | None = None,
     ) -> None:
         """Give a `corpus` to make `size` questions from, or the `path` of ready-made ones."""
-        super().__init__(batch_size or real.batch_size, real.num_workers, real.seed if seed is None else seed)
+        super().__init__(
+            batch_size or real.batch_size, real.num_workers, real.given_seed if seed is None else seed
+        )
         self.real, self.summary = real, ""
         self.source: Generated | ReadyMade
         if path and not corpus:

@@ -14,7 +14,7 @@ from toeic.question import MOST_OPTIONS, Question
 from toeic.wrong_keys import key_likelihood
 from wordlab.core.checks import Share, check_settings, one_of
 from wordlab.models.backbone import Backbone
-from wordlab.models.saving import ModelSource, SavedModel, from_arguments
+from wordlab.models.saving import ModelSource, SavedModel, model_source
 from wordlab.runs.folder import find_model
 from wordlab.training.module import TaskModule
 
@@ -55,7 +55,7 @@ class ToeicModule(TaskModule[Question]):
             )
         if isinstance(init_from, str | Path):
             init_from = SavedModel(find_model(init_from, "toeic"))
-        source = init_from or from_arguments(backbone, head, head_settings)
+        source = model_source(backbone, head, head_settings, init_from)
         super().__init__(source, learning_rate, weight_decay, warmup, optimizer, scheduler)
         self.wrong_keys = wrong_keys
         self._inherited = set(self.model.trained_on)

@@ -9,6 +9,7 @@ defaults:
   - recipe@members.bert_sentence.train: bert_sklearn
   - recipe@members.roberta_token.train: simpletransformers
   - recipe@members.roberta_sentence.train: simpletransformers
+  - recipe@continued: continued
   - ensemble: just_blue
   - stack: null  # an ensemble with fitted weights, in place of JUST-BLUE
   - member: null  # train this one model, and no ensemble
@@ -19,6 +20,7 @@ build_job: lcp.train.build_job
 module:
   _target_: lcp.ComplexityModule  # or a subclass, such as one with another loss
 
+init_from: null  # a run or a saved model to go on from; with train.epochs=0, only to score
 token_weight: 0.8  # within each backbone's pair; the sentence member has the rest
 norms: false  # give the members that read lexical features the word norms that are for non-commercial use only
 

@@ -7,10 +7,11 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from lcp.datamodule import RatedWords, without_repeats
+from lcp.datamodule import NO_TRAINING_FILE, RatedWords, without_repeats
 from lcp.item import Item
 from lcp.splitting import deal_folds, select
 from wordlab.core.checks import Checked, whole
+from wordlab.errors import WordLabError
 from wordlab.training.splits import Splits
 
 _WATCHED_ROWS = 256
@@ -31,6 +32,8 @@ class Folds(Checked):
     @cached_property
     def items(self) -> list[Item]:
         splits = self.data.splits
+        if not splits.train:
+            raise WordLabError(NO_TRAINING_FILE)
         items = [*splits.train, *splits.validation]
         # The validation rows are trained on here, so they too must not recur in a test.
         return without_repeats(items, list(splits.tests.values())) if self.data.drops_repeats else items

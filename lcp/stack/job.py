@@ -16,7 +16,7 @@ from lcp.metrics import evaluate, evaluate_closely, pearson_by_subtask
 from lcp.recipe import MEMBER, MemberJob, joined_labels, save_ensemble
 from lcp.regression.conformal import KINDS, conformal_rank, kinds_of
 from lcp.results import GRADING, Rows, cell, prediction_rows
-from lcp.saved import open_model
+from lcp.saved import StoredModel
 from lcp.stack.fitting import OutOfFold, cross_fit, fit_blend
 from lcp.stack.folds import FoldData, Folds
 from wordlab.core.checks import Checked, Flag, number
@@ -118,7 +118,7 @@ class StackJob(Job, Checked):
         items = self.folds.items
         splits = {"validation": self._by_model(items, seen.predictions, cross_fit(seen, self.coverage))}
         if self.test:
-            model = open_model(context.folder.models, context.runtime)
+            model = StoredModel(context.folder.models).open(context.runtime)
             for split, tested in self.folds.data.splits.tests.items():
                 asked = _and_bare(tested)
                 predictions = model.ask_members(asked)
@@ -161,8 +161,7 @@ class StackJob(Job, Checked):
             for name, column in zip(self.members, predictions[: len(items)].T, strict=True)
         }
         for model, own in ((BARE, estimates[len(items) :]), (ENSEMBLE, estimates[: len(items)])):
-            rows = zip(prediction_rows(items, own[:, 0]), own.tolist(), strict=True)
-            models[model] = [{**row, "low": low, "high": high} for row, (_, low, high) in rows]
+            models[model] = prediction_rows(items, own)
         return models
 
     def _ablation(self, seen: OutOfFold) -> dict[str, dict[str, float | None]]:

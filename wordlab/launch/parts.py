@@ -1,6 +1,7 @@
 """From the groups `module`, `optimizer`, `scheduler`, `trainer`, `callbacks` and `logger` to factories."""
 
 import dataclasses
+import inspect
 from collections.abc import Iterator
 from typing import Any
 
@@ -67,7 +68,7 @@ def parts_of(config: DictConfig, task_module: type) -> Parts:
     if not trainer.get("fast_dev_run", True):
         del trainer["fast_dev_run"]
     callbacks, loggers = (_named(config, group) for group in ("callbacks", "logger"))
-    _refuse_conflicts(nodes["optimizer"], trainer)
+    _refuse_conflicts(nodes, task_module)
     factories = {key: _factory(key, node) for key, node in (nodes | {"trainer": trainer}).items()}
     named: dict[str, Any] = {
         "callbacks": {name: _factory(f"callbacks.{name}", node) for name, node in callbacks.items()},
@@ -91,14 +92,18 @@ def parts_of(config: DictConfig, task_module: type) -> Parts:
     return Parts(**factories, **named, settings=settings)
 
 
-def _refuse_conflicts(optimizer: dict[str, Any], trainer: dict[str, Any]) -> None:
+def _refuse_conflicts(nodes: dict[str, dict[str, Any]], task_module: type) -> None:
+    if taken := sorted(nodes["module"].keys() & inspect.signature(task_module).parameters.keys()):
+        raise WordLabError(f"module.{taken[0]} is set by other keys of the config. `--help` lists them.")
     for key, setting in {"lr": "learning_rate", "weight_decay": "weight_decay"}.items():
-        if key in optimizer:
+        if key in nodes["optimizer"]:
             raise WordLabError(
                 f"Each stage gives the optimiser its {key}. In place of optimizer.{key}, set "
                 f"finetune.{setting} or augmented.{setting} for TOEIC, and train.{setting} for LCP."
             )
-    if any(word in str(trainer.get("strategy")) for word in ("ddp_spawn", "ddp_fork", "ddp_notebook")):
+    if any(
+        word in str(nodes["trainer"].get("strategy")) for word in ("ddp_spawn", "ddp_fork", "ddp_notebook")
+    ):
         raise WordLabError(
             "WordLab starts the ranks itself. Set trainer.devices, and leave the strategy ddp."
         )

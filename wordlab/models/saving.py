@@ -79,8 +79,7 @@ class SavedModel:
 
     @property
     def trained_on(self) -> set[str]:
-        file = self.folder / _TRAINED_ON
-        return set(file.read_text(encoding="ascii").split()) if file.exists() else set()
+        return read_trained_on(self.folder)
 
     def identity(self) -> dict[str, Any]:
         return {"files": self.folder, "factory": self.factory}
@@ -117,8 +116,17 @@ def save_model(model: TextModel[Any], folder: Path) -> None:
         model.tokenizer.save(staged)
         save_file(_head_weights(model), staged / _HEAD_WEIGHTS)
         write_json(staged / DESCRIPTION, model.description)
-        if model.trained_on:
-            (staged / _TRAINED_ON).write_text("\n".join(sorted(model.trained_on)), encoding="ascii")
+        write_trained_on(staged, model.trained_on)
+
+
+def read_trained_on(folder: Path) -> set[str]:
+    file = folder / _TRAINED_ON
+    return set(file.read_text(encoding="ascii").split()) if file.exists() else set()
+
+
+def write_trained_on(folder: Path, hashes: set[str]) -> None:
+    if hashes:
+        (folder / _TRAINED_ON).write_text("\n".join(sorted(hashes)), encoding="ascii")
 
 
 def read_description(folder: Path, name: str = DESCRIPTION) -> dict[str, Any]:
@@ -148,16 +156,25 @@ def resolve_class(name: str, base: type, folder: Path | None = None) -> Any:
 
 
 def as_arguments(source: ModelSource) -> dict[str, Any]:
-    """Plain values, from which `from_arguments` makes a model of the same shape."""
+    """Plain values, from which `model_source` makes a model of the same shape."""
     backbone, description = source.backbone, source.description
     is_plain = backbone == Backbone(backbone.name)
     named = backbone.name if is_plain else {"class": class_name(type(backbone)), **asdict(backbone)}
     return {"backbone": named, "head": description["class"], **description["settings"]}
 
 
-def from_arguments(backbone: Any, head: str | Callable[..., Any], settings: Mapping[str, Any]) -> FreshModel:
+def model_source(
+    backbone: Any, head: str | Callable[..., Any], settings: Mapping[str, Any], init_from: ModelSource | None
+) -> ModelSource:
+    """From a LightningModule's arguments."""
     from wordlab.models.text_model import TextModel
 
+    if init_from and settings:
+        raise WordLabError(
+            f"The module has no setting called {min(settings)}, and its head is already set up."
+        )
+    if init_from:
+        return init_from
     if isinstance(backbone, Mapping):
         fields = dict(backbone)
         backbone = resolve_class(fields.pop("class"), Backbone)(**fields)

@@ -37,7 +37,7 @@ class ScoringPlan:
             length, count = shapes[index]
             if room <= 0:
                 self.batches.append([])
-                room = _BATCH_TOKENS[device.type]
+                room = _BATCH_TOKENS.get(device.type, _BATCH_TOKENS["cpu"])
             self.batches[-1].append(index)
             room -= max(1, length * count)
 

@@ -52,7 +52,7 @@ def conclude(
         for name in grading.headline
         if metrics[name] is not None
     }
-    score = measured[last]["validation"][grading.headline[0]]
+    score = measured[last].get("validation", {}).get(grading.headline[0])
     return Result(
         score, measured, headline, grading.summary(measured), grading.flags(measured, details), details
     )

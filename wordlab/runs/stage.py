@@ -10,7 +10,13 @@ from functools import partial
 from typing import Any
 
 from pytorch_lightning import Callback, Trainer
-from pytorch_lightning.callbacks import LearningRateMonitor, ModelCheckpoint, ProgressBar
+from pytorch_lightning.callbacks import (
+    LearningRateMonitor,
+    ModelCheckpoint,
+    ProgressBar,
+    StochasticWeightAveraging,
+    WeightAveraging,
+)
 from pytorch_lightning.plugins.environments import LightningEnvironment, TorchElasticEnvironment
 from pytorch_lightning.strategies import DDPStrategy
 from pytorch_lightning.utilities import disable_possible_user_warnings
@@ -32,6 +38,8 @@ from wordlab.training.module import TaskModule
 from wordlab.training.optimization import call_with
 from wordlab.training.settings import Stage
 
+_AVERAGING = (StochasticWeightAveraging, WeightAveraging)
+
 
 def fit_stage(
     name: str,
@@ -43,7 +51,7 @@ def fit_stage(
 ) -> dict[str, Any]:
     """Fit, leave the chosen weights in the module, and test it. Returns a summary."""
     runtime, examples = context.runtime, len(data.splits.train)
-    data.batch_size, data.seed = stage.batch_size, context.seed
+    data.batch_size, data.given_seed = stage.batch_size, context.seed
     data.passes, data.num_workers = runtime.accumulate, runtime.workers
     if runtime.gradient_checkpointing:
         module.model.encoder.recompute_activations()
@@ -70,6 +78,11 @@ def fit_stage(
 
     with stage_loggers(context, name) as loggers, _plain_errors(), resuming.listening():
         trainer = _trainer(name, context, callbacks, defaults | {"logger": loggers})
+        if stage.keep == "best" and any(isinstance(one, _AVERAGING) for one in trainer.callbacks):  # type: ignore[attr-defined]
+            raise WordLabError(
+                "Averaged weights would be replaced by the best single step's. Keep the last ones: "
+                "+augmented.keep=last +finetune.keep=last for TOEIC, or train.keep=last for LCP."
+            )
         # A model that is of use as it comes competes for best, so that training cannot make it worse.
         if module.starts_trained and not resumes and trainer.limit_val_batches:
             trainer.validate(module, data, verbose=False)

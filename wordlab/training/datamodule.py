@@ -25,7 +25,7 @@ Loader = DataLoader[Any]
 
 
 class TaskDataModule(LightningDataModule, ABC, Generic[Record]):
-    """Its loaders tokenise for the Trainer's module. Without a Trainer they give lists of records."""
+    """Its loaders tokenise for the Trainer's module. Called outside a Trainer, they give lists of records."""
 
     passes = 1  # that a rank takes over its part of a batch; the Trainer must accumulate as many
     cache_key: Any = None  # if there is one, it determines the training records, whose tokens are cached
@@ -34,9 +34,13 @@ class TaskDataModule(LightningDataModule, ABC, Generic[Record]):
         """`batch_size` is over all devices. `seed` orders the batches, and is `seed_everything`'s or 0."""
         super().__init__()
         check_settings(TaskDataModule, locals())
-        self.batch_size, self.num_workers = batch_size, num_workers
-        self.seed = int(os.environ.get("PL_GLOBAL_SEED", 0)) if seed is None else seed
+        self.batch_size, self.num_workers, self.given_seed = batch_size, num_workers, seed
         self._start = Position()
+
+    @property
+    def seed(self) -> int:
+        # Read late: DDP's ranks inherit it, though the first may have built this before it was set.
+        return int(os.environ.get("PL_GLOBAL_SEED", 0)) if self.given_seed is None else self.given_seed
 
     @abstractmethod
     def read(self) -> Splits[Record]: ...
@@ -55,6 +59,7 @@ class TaskDataModule(LightningDataModule, ABC, Generic[Record]):
 
     def setup(self, stage: str) -> None:
         _ = self.splits
+        self._start = Position()
 
     def train_dataloader(self) -> Loader:
         records = self.splits.train
@@ -64,9 +69,8 @@ class TaskDataModule(LightningDataModule, ABC, Generic[Record]):
             return DataLoader(records, batch_size=self.batch_size, shuffle=True, collate_fn=list)  # type: ignore[arg-type]
         dataset = module.dataset(records, self.cache_key)
         dataset = replace(dataset, split="train", full_rows=self._on_gpu and module.model.encoder.packs)
-        start, self._start = self._start, Position()
         batches = partial(shuffled_batches, len(records), self.batch_size, self.seed)
-        return self._loader(dataset, batches, passes=self.passes, start=start)
+        return self._loader(dataset, batches, passes=self.passes, start=self._start)
 
     def val_dataloader(self) -> Loader:
         return self._by_length("val", self.splits.validation)
@@ -93,7 +97,8 @@ class TaskDataModule(LightningDataModule, ABC, Generic[Record]):
 
     @property
     def _module(self) -> Any:
-        module = self.trainer and self.trainer.lightning_module
+        # Lightning leaves its last Trainer here, whose module may not be the one that a loader is meant for.
+        module = self.trainer and self.trainer.state.status == "running" and self.trainer.lightning_module
         return module if isinstance(module, ScoringModule) else None
 
     @property
@@ -143,7 +148,7 @@ class Subset(TaskDataModule[Record]):
     """Some of another data module's records."""
 
     def __init__(self, whole: TaskDataModule[Record], splits: Splits[Record]) -> None:
-        super().__init__(whole.batch_size, whole.num_workers, whole.seed)
+        super().__init__(whole.batch_size, whole.num_workers, whole.given_seed)
         self.whole, self._given = whole, splits
 
     def read(self) -> Splits[Record]:

@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from pytorch_lightning import LightningModule
 from pytorch_lightning.plugins import MixedPrecision, Precision
+from pytorch_lightning.utilities import rank_zero_only
 from torch import Tensor
 from torch.optim import Optimizer
 from torchmetrics import MeanMetric, Metric
@@ -50,8 +51,9 @@ class SplitMetric(Metric):
 
     def compute(self) -> dict[str, Any]:
         indices, outputs, targets = map(dim_zero_cat, self.metric_state.values())
-        self.in_order = outputs[indices.argsort()]
-        return self.measure(self.in_order, targets[indices.argsort()])
+        order = indices.argsort(stable=True)
+        self.in_order = outputs[order]
+        return self.measure(self.in_order, targets[order])
 
 
 class ScoringModule(LightningModule, ABC, Generic[Record]):
@@ -99,7 +101,8 @@ class ScoringModule(LightningModule, ABC, Generic[Record]):
         if isinstance(batch, Batch):
             return batch
         split = ("test" if self.trainer.testing else "val") + (f"_{dataloader_idx}" if dataloader_idx else "")
-        return self.dataset(batch)[Shard(np.arange(len(batch)))]._replace(split=split)
+        collated = self.dataset(batch)[Shard(np.arange(len(batch)))]
+        return collated._replace(split=split, indices=torch.zeros_like(collated.indices))  # places unknown
 
     def validation_step(self, batch: Batch, batch_idx: int, dataloader_idx: int = 0) -> None:
         if batch.split not in self._metrics:
@@ -111,7 +114,9 @@ class ScoringModule(LightningModule, ABC, Generic[Record]):
         ScoringModule.validation_step(self, batch, batch_idx)
 
     def predict_step(self, batch: Batch, batch_idx: int = 0, dataloader_idx: int = 0) -> Tensor:
-        predictions = self.predictions(self(batch.inputs).float())[: len(batch.rows) if batch.weight else 0]
+        predictions = self.predictions(self(batch.inputs)[batch.rows].float())[
+            : len(batch.rows) if batch.weight else 0
+        ]
         is_shard = batch.split.startswith("test") and self.trainer.world_size > 1
         return torch.cat(gather_all_tensors(predictions)) if is_shard else predictions
 
@@ -194,7 +199,7 @@ class TaskModule(ScoringModule[Record]):
         gradient_clip_val: float | None = None,
         gradient_clip_algorithm: str | None = None,
     ) -> None:
-        is_fused_adam = isinstance(optimizer, torch.optim.Adam) and optimizer.defaults["fused"]
+        is_fused_adam = isinstance(optimizer, torch.optim.Adam) and optimizer.param_groups[0]["fused"]
         # Sharded strategies bring their own precision plugins, and no rank has all of their gradients.
         is_plain = type(self.trainer.precision_plugin) in (Precision, MixedPrecision)
         by_norm = gradient_clip_algorithm in (None, "norm")
@@ -224,6 +229,7 @@ class TaskModule(ScoringModule[Record]):
             self.model.description = saved["description"]
             self.model.trained_on.update(saved["trained_on"])
 
+    @rank_zero_only
     def save_model(self, folder: str | Path) -> None:
         """Into a new folder, as the tools' `--model` takes it."""
         save_model(self.model, new_folder(folder))

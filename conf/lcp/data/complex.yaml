@@ -11,5 +11,6 @@ test: null
 label_range: [0, 1]
 columns: {}  # +data.columns.token=Word
 skip_bad_rows: false
+drop_repeats: true  # keep training rows out of validation and test, also those of init_from
 split_seed: 0
 held_out_share: 0.1  # of the targets, for each split that has no file

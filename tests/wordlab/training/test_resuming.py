@@ -11,6 +11,7 @@ from dataclasses import replace
 import pytest
 import torch
 from omegaconf import OmegaConf
+from pytorch_lightning import Callback
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from tests.reports import compose
@@ -80,6 +81,23 @@ def test_a_crashed_run_goes_on_to_the_same_weights(tiny_backbone, unbroken, tmp_
     assert len(passes) == 13
 
 
+class Decay(Callback):
+    epochs = 0
+
+    def on_train_epoch_start(self, trainer, module):
+        self.epochs += 1
+
+    def on_before_optimizer_step(self, trainer, module, optimizer):
+        optimizer.param_groups[0]["weight_decay"] = self.epochs
+
+    def state_dict(self):
+        return {"epochs": self.epochs}
+
+    def load_state_dict(self, state):
+        self.epochs = state["epochs"]
+
+
+PLATEAU = ["scheduler._target_=torch.optim.lr_scheduler.ReduceLROnPlateau"]
 STOPPER = "+callbacks.stop={_target_:pytorch_lightning.callbacks.EarlyStopping,monitor:val/loss,min_delta:9}"
 
 
@@ -91,8 +109,10 @@ STOPPER = "+callbacks.stop={_target_:pytorch_lightning.callbacks.EarlyStopping,m
         ["+trainer.limit_train_batches=2"],
         [STOPPER, "finetune.epochs=6"],
         ["finetune.patience=2", "finetune.validate_every=2", "head=mask"],
+        [*PLATEAU, "+scheduler.patience=0", "+scheduler.threshold=0.9"],
+        ["+trainer.reload_dataloaders_every_n_epochs=1", f"+callbacks.decay._target_={__name__}.Decay"],
     ],
-    ids=["workers", "max_steps", "limit", "a callback's state", "patience"],
+    ids=["workers", "max_steps", "limit", "a callback's state", "patience", "plateau", "reloading"],
 )
 def test_a_run_that_crashes_before_every_step_ends_as_an_unbroken_one(
     tiny_backbone, tmp_path, monkeypatch, more

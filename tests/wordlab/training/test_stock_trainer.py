@@ -162,6 +162,23 @@ def test_a_stock_checkpoint_resumes_at_its_batch(tiny_backbone, step, workers):
     assert batches(ckpt_path=f"saved/step={step}.ckpt") == whole[step:]
 
 
+def test_a_loader_taken_after_one_modules_fit_serves_another(tiny_backbone):
+    data, (token, sentence) = (
+        words(),
+        (lcp.ComplexityModule(tiny_backbone(), one) for one in ("token", "sentence")),
+    )
+    torch.nn.init.constant_(sentence.model.output.bias, 0.5)
+    expected = bare().predict(sentence, data)
+    bare(max_steps=1).fit(token, data)
+    torch.testing.assert_close(bare().predict(sentence, data.test_dataloader()), expected)
+
+
+def test_a_seed_that_is_set_after_the_data_was_built_counts(monkeypatch):
+    generated = toeic.AugmentedDataModule(questions(), "sample", size=9)
+    monkeypatch.setenv("PL_GLOBAL_SEED", "42")
+    assert generated.seed == generated.real.seed == 42
+
+
 @dataclass(frozen=True)
 class Renamed(Backbone):
     suffix: str = ""

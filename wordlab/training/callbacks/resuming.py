@@ -70,17 +70,17 @@ class Resuming(Callback):
         trainer.should_stop |= self._is_finished
         if trainer.ckpt_path:
             log.info("Resuming from step %d of %s.", trainer.global_step, trainer.estimated_stepping_batches)
-            _forget_later_points(trainer)
+        _forget_later_points(trainer)
+
+    def on_train_epoch_start(self, trainer: Trainer, module: Any) -> None:
+        self._between_steps(trainer)  # before other callbacks begin the epoch, as they will again on resuming
 
     def on_train_batch_start(self, trainer: Trainer, module: Any, batch: Any, batch_idx: int) -> None:
-        step, now = trainer.global_step, time.monotonic()
-        if batch_idx % trainer.accumulate_grad_batches or step < self._next_agreement:
-            return
-        wait = min(self._save_seconds / _SAVING_SHARE, self.seconds) if self._has_validated else self.seconds
-        gap = int(min(_AGREEING_SECONDS, self.seconds) * (step - self._agreed_step) / (now - self._agreed_at))
-        gap = self._save_and_stop_if_due(trainer, now - self._saved_at >= wait, gap)
-        self._agreed_step, self._agreed_at, self._has_validated = step, now, False
-        self._next_agreement = step + (max(gap, 1) if ranks.count() > 1 else 1)
+        if batch_idx % trainer.accumulate_grad_batches == 0:
+            self._between_steps(trainer)
+
+    def on_train_epoch_end(self, trainer: Trainer, module: Any) -> None:
+        trainer.fit_loop._restarting = False  # or ReduceLROnPlateau would not hear of a resumed epoch
 
     def on_validation_start(self, trainer: Trainer, module: Any) -> None:
         self._take_sigterm()
@@ -122,6 +122,16 @@ class Resuming(Callback):
             "epoch_loop.state_dict": {"_batches_that_stepped": checkpoint["global_step"]},
         }
 
+    def _between_steps(self, trainer: Trainer) -> None:
+        step, now = trainer.global_step, time.monotonic()
+        if step < self._next_agreement:
+            return
+        wait = min(self._save_seconds / _SAVING_SHARE, self.seconds) if self._has_validated else self.seconds
+        gap = int(min(_AGREEING_SECONDS, self.seconds) * (step - self._agreed_step) / (now - self._agreed_at))
+        gap = self._save_and_stop_if_due(trainer, now - self._saved_at >= wait, gap)
+        self._agreed_step, self._agreed_at, self._has_validated = step, now, False
+        self._next_agreement = step + (max(gap, 1) if ranks.count() > 1 else 1)
+
     def _take_sigterm(self) -> None:
         # Lightning's handler broadcasts from wherever the signal finds a rank, which can cross the exchange
         # of gradients, and it abandons a validation. It puts back the earlier handler when it is done.
@@ -155,8 +165,11 @@ def _has_finite_weights(trainer: Trainer) -> bool:
 
 
 def _forget_later_points(trainer: Trainer) -> None:
-    """What the last attempt logged past its checkpoint is about to be done again."""
+    """What the last attempt logged past its checkpoint is about to be done again.
+
+    A fresh start is marked too, since TensorBoard passes over the first mark.
+    """
     for logger in trainer.loggers:
         if isinstance(logger, TensorBoardLogger) and trainer.is_global_zero:
             restart = Event(session_log=SessionLog(status=SessionLog.START))
-            logger.experiment.file_writer.add_event(restart, trainer.global_step)
+            logger.experiment.file_writer.add_event(restart, max(trainer.global_step, 1))
