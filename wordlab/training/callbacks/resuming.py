@@ -172,4 +172,4 @@ def _forget_later_points(trainer: Trainer) -> None:
     for logger in trainer.loggers:
         if isinstance(logger, TensorBoardLogger) and trainer.is_global_zero:
             restart = Event(session_log=SessionLog(status=SessionLog.START))
-            logger.experiment.file_writer.add_event(restart, max(trainer.global_step, 1))
+            logger.experiment._get_file_writer().add_event(restart, max(trainer.global_step, 1))
