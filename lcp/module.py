@@ -66,3 +66,12 @@ class ComplexityModule(ComplexityScoring, TaskModule[Item]):
     @rank_zero_only
     def save_model(self, folder: str | Path) -> None:
         save_regressors(folder, {"member": {"member": 1.0}}, {"member": self.model})
+
+
+class TwiceDroppedModule(ComplexityModule):
+    """Dropout before the dense layer too, as in transformers' RoBERTa classifier."""
+
+    def __init__(self, *arguments: Any, **settings: Any) -> None:
+        super().__init__(*arguments, **settings)
+        head: Any = self.model
+        head.dense.register_forward_pre_hook(lambda _, inputs: head.dropout(*inputs))

@@ -102,7 +102,7 @@ def test_a_moved_ensemble_gives_its_stored_predictions(runs, ensemble, tmp_path,
             away.rename(path)
     assert np.std(predictions) > 1e-3
     assert predictions == pytest.approx(stored(ensemble, "ensemble"), abs=1e-6)
-    assert {file.suffix for file in (moved / "model").rglob("*.*")} == {".json", ".safetensors"}
+    assert {file.suffix for file in (moved / "model").rglob("*.*")} == {".json", ".safetensors", ".txt"}
 
 
 def test_wrong_folders(runs, ensemble, tmp_path):

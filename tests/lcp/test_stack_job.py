@@ -99,7 +99,12 @@ def test_a_moved_stack_needs_no_cache_and_no_backbone(stack, tmp_path, tiny_back
     for stage, own in zip(("ensemble", "ensemble_bare"), found, strict=True):
         assert np.array(own) == pytest.approx(estimates(stack, stage, "test"), abs=1e-3)
     assert predictor.coverage == 0.9 and not (tmp_path / "cache").exists()
-    assert {file.suffix for file in (moved / "model").rglob("*.*")} == {".json", ".npz", ".safetensors"}
+    assert {file.suffix for file in (moved / "model").rglob("*.*")} == {
+        ".json",
+        ".npz",
+        ".safetensors",
+        ".txt",
+    }
 
 
 def test_the_tool_scores_any_word_list(stack, tmp_path):
