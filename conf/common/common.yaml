@@ -8,7 +8,7 @@ defaults:
   - override /hydra/launcher: local
   - _self_
 
-seed: 0
+seed: 0  # draws the new weights, the batches' order, dropout and generated questions
 output_dir: runs  # holds the runs, and Hydra's own files
 force: false  # train again what is already complete
 accept_old_code: false  # use runs with these settings that were made before the code changed
@@ -23,7 +23,7 @@ hydra:
     launcher_guard:
       _target_: wordlab.launch.guard.LauncherGuard
   help:
-    header: "Trains and tests a model. `backbone=` takes bert_base, roberta_large and others: see README.md."
+    header: "Trains and tests a model. `backbone=` takes bert_base, roberta_large and others: see docs/config.md."
   job:
     chdir: false
     env_set:

@@ -1,3 +1,4 @@
+# ModernBERT-base.
 _target_: wordlab.models.backbone.Backbone
 name: answerdotai/ModernBERT-base
 revision: null

@@ -1,3 +1,4 @@
+# ModernBERT-large, as in the cascade.
 _target_: wordlab.models.backbone.Backbone
 name: answerdotai/ModernBERT-large
 revision: null

@@ -1,3 +1,4 @@
+# RoBERTa-base, as in JUST-BLUE and the cascade.
 _target_: wordlab.models.backbone.Backbone
 name: FacebookAI/roberta-base
 revision: null

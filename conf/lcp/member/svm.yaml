@@ -1,6 +1,6 @@
 # Table 1's SVM, on TF-IDF of the target's letters.
 _target_: lcp.members.baselines.SvmMember
-features: 3000
-c: 1.0
-epsilon: 0.1
-gamma: 1.0
+features: 3000  # how many of the commonest runs of letters
+c: 1.0  # the SVM's penalty on errors
+epsilon: 0.1  # smaller errors cost nothing
+gamma: 1.0  # the kernel's sharpness

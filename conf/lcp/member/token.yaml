@@ -4,5 +4,5 @@ defaults:
   - _self_
 
 _target_: lcp.members.transformer.TransformerMember
-input: token
-backbone: ${backbones.roberta}
+input: token  # token or sentence
+backbone: ${backbones.roberta}  # the pretrained model

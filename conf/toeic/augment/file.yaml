@@ -1,3 +1,3 @@
 # Ready-made questions: augment=file augment.path=questions.jsonl
-path: ???
+path: ???  # a file of questions
 size: null  # or the first so many

@@ -1,5 +1,5 @@
 # A harder bank, split once: half to train on, a quarter to choose on and a quarter to report.
-# WordLab does not download it: see docs/results.md.
+# WordLab does not download it: see docs/bertoeic.md.
 defaults:
   - paper
   - _self_

@@ -1,7 +1,7 @@
 # @package _global_
 # python -m toeic.train experiment=best
 # The default solver, with the top of ModernBERT-large fine-tuned on the close calls of both banks.
-# It leads on validation, and is no better on test: see docs/results.md.
+# It leads on validation, and is no better on test: see docs/beyond-bertoeic.md.
 defaults:
   - cascade
   - _self_
