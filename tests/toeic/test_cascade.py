@@ -110,7 +110,7 @@ def test_the_default_solver_is_the_cascade_experiment():
 
 
 def test_the_default_solver_weighs_each_term_as_the_docs_say():
-    lines = (Path(__file__).parents[2] / "docs/bertoeic.md").read_text(encoding="utf-8").splitlines()
+    lines = (Path(__file__).parents[2] / "docs/beyond-bertoeic.md").read_text(encoding="utf-8").splitlines()
     names, numbers = (
         next(line for line in lines if line.startswith(start)).strip("| ").split(" | ")[1:]
         for start in ("| Term |", "| Weight |")
