@@ -4,13 +4,13 @@ INSTALLED := .venv/installed
 # One thread for each of pytest's workers, or they would fight over the cores.
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 8 --dist loadfile $(PYTEST_ARGS)
 
-.PHONY: install demo test test-slow lint
+.PHONY: install demo test test-slow lint docs
 
 install: $(INSTALLED)
 
 $(INSTALLED): setup.cfg constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -c constraints.txt -e '.[dev,optuna,wandb,mlflow]'
+	$(BIN)/pip install --quiet -c constraints.txt -e '.[dev,docs,optuna,wandb,mlflow]'
 	touch $@
 
 demo: $(INSTALLED)
@@ -38,3 +38,6 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: $(INSTALLED)
+	$(BIN)/mkdocs build --strict
