@@ -6,6 +6,7 @@ from dataclasses import asdict
 
 import hydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
+from omegaconf import OmegaConf
 
 import lcp.train
 import toeic.train
@@ -14,6 +15,7 @@ from wordlab.core.inputs import json_hash
 from wordlab.io.output import write_rows
 from wordlab.runs.job import Result
 from wordlab.runs.records import write_record
+from wordlab.runs.request import note_request
 
 TRAIN = {"toeic": toeic.train, "lcp": lcp.train}
 # Top-level settings that the report knows nothing of, and how it shows each.
@@ -61,15 +63,15 @@ def without_downloads(patch):
     patch.setattr(toeic.augment.corpus, "open_source", lambda source, column: open_source("sample", None))
 
 
-def start(job, root):
+def start(job, root, config=""):
     folder = job.folder(root)
-    write_record(job, folder, "", job.code(), [need.folder(root) for need in job.needs()])
+    write_record(job, folder, config, job.code(), [need.folder(root) for need in job.needs()])
     return folder
 
 
-def finish(job, root, stages, flags=(), test_rows=None):
+def finish(job, root, stages, flags=(), test_rows=None, config=""):
     """`stages` gives each stage its metrics, or a (validation, test) pair of them."""
-    folder = start(job, root)
+    folder = start(job, root, config)
     stages = {
         stage: dict(
             zip(["validation", "test"], value if isinstance(value, tuple) else [value] * 2, strict=True)
@@ -78,10 +80,36 @@ def finish(job, root, stages, flags=(), test_rows=None):
     }
     last = list(stages)[-1]
     score = stages[last]["validation"]["accuracy" if job.task == "toeic" else "pearson"]
-    write_json(folder.metrics_file, asdict(Result(score, stages, {}, "", list(flags))))
+    write_json(folder.metrics_file, asdict(Result(score, stages, {}, "", list(flags))) | {"seconds": 1})
     if test_rows:
         write_rows(folder.predictions_file(last, "test"), test_rows, list(test_rows[0]))
     return folder
+
+
+@functools.cache
+def command(task, *overrides):
+    """Its job, its config as YAML, and its groups' options."""
+    whole = compose(task, *overrides)
+    config = OmegaConf.masked_copy(whole, [key for key in whole if key != "hydra"])
+    choices = {key: name for key, name in whole.hydra.runtime.choices.items() if name and "/" not in key}
+    return job(task, *overrides), OmegaConf.to_yaml(config, resolve=True), choices
+
+
+def ask(task, root, *overrides, score=0.5, test_rows=None):
+    """What a command on the samples leaves: its run, unfinished if it has no score, and its needs."""
+    asked, config, choices = command(task, "experiment=sample", *overrides)
+    stages, metrics = (["augmented", "finetune"], accuracy) if task == "toeic" else (["member"], pearson)
+    stages += [*asked.members, *asked.groups, "ensemble"] if hasattr(asked, "groups") else []
+    for need in asked.needs():
+        if not need.folder(root).record_file.exists():
+            finish(need, root, {stages[0]: metrics(0.01)}, config=config)
+    if score is None:
+        start(asked, root, config)
+    elif not asked.folder(root).metrics_file.exists():
+        measured = dict.fromkeys(stages, metrics(0.01)) | {stages[-1]: (metrics(score), metrics(score / 2))}
+        finish(asked, root, measured, test_rows=test_rows, config=config)
+    note_request(asked.folder(root), config, choices)
+    return asked.folder(root)
 
 
 def edit_settings(folder, change):
@@ -115,8 +143,12 @@ def train_tiny_runs(root, backbone):
     from wordlab.runs.runner import Runner
 
     shared = ["experiment=sample", f"backbone.name={backbone}"]
-    jobs = {
-        "toeic": job("toeic", *shared, "augment.size=32", "finetune.epochs=1", "finetune.batch_size=64"),
-        "lcp": job("lcp", *shared, "train.epochs=1", "train.held_out=0.9", "train.max_length=16"),
+    own = {
+        "toeic": ["augment.size=32", "finetune.epochs=1", "finetune.batch_size=64"],
+        "lcp": ["train.epochs=1", "train.held_out=0.9", "train.max_length=16"],
     }
-    return {task: Runner(root).complete(one) for task, one in jobs.items()}
+    commands = {task: command(task, *shared, *more) for task, more in own.items()}
+    return {
+        task: Runner(root, config=config, choices=choices).complete(one)
+        for task, (one, config, choices) in commands.items()
+    }

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from lcp.report.paper import TABLES, PaperTable
 from lcp.report.variants import PEARSON, data_name, member_labels, members_of, stacks, variants
 from wordlab.report.document import Part, Rows, TaskReport
-from wordlab.report.paired import RESAMPLES, Paired, pearson_bootstrap
+from wordlab.report.paired import RESAMPLES, Paired, pearson_bootstrap, pearson_over_seeds
 from wordlab.report.runs import Run
 from wordlab.report.table import SETTINGS, Cell, Table
 from wordlab.report.variants import Differences, Variant, average_of, grouped
@@ -120,8 +120,16 @@ def _tests(variant: Variant) -> list[str]:
 
 def _paired_test(first: Rows, second: Rows) -> Paired:
     one, other = ([row["prediction"] for row in rows] for rows in (first, second))
-    targets = [row["token"].casefold() for row in first]
-    return pearson_bootstrap([row["complexity"] for row in first], one, other, targets)
+    return pearson_bootstrap([row["complexity"] for row in first], one, other, _targets(first))
+
+
+def _seeds_test(first: Sequence[Rows], second: Sequence[Rows]) -> Paired:
+    one, other = ([[row["prediction"] for row in run] for run in side] for side in (first, second))
+    return pearson_over_seeds([row["complexity"] for row in first[0]], one, other, _targets(first[0]))
+
+
+def _targets(rows: Rows) -> list[str]:
+    return [row["token"].casefold() for row in rows]
 
 
 JUST_BLUE = TaskReport(
@@ -130,5 +138,6 @@ JUST_BLUE = TaskReport(
     ("sentence", "token", "complexity"),
     _paired_test,
     f"A paired bootstrap over target words, with {RESAMPLES:,} samples",
+    _seeds_test,
     PEARSON,
 )

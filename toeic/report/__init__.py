@@ -8,7 +8,7 @@ from toeic.report.sizes import figure3, other_sizes
 from toeic.report.variants import ACCURACY, RATE, Training, differences_of, size_text, trainings
 from wordlab.report.average import Average
 from wordlab.report.document import Part, Rows, TaskReport
-from wordlab.report.paired import Paired, mcnemar
+from wordlab.report.paired import Paired, accuracy_over_seeds, mcnemar
 from wordlab.report.runs import Run
 from wordlab.report.table import SETTINGS, Cell, Table
 from wordlab.report.variants import average_of, final_splits, grouped
@@ -147,6 +147,18 @@ def _paired_test(first: Rows, second: Rows) -> Paired:
     return mcnemar([row["correct"] for row in first], [row["correct"] for row in second])
 
 
+def _seeds_test(first: Sequence[Rows], second: Sequence[Rows]) -> Paired:
+    return accuracy_over_seeds(
+        *([[row["correct"] for row in run] for run in side] for side in (first, second))
+    )
+
+
 BERTOEIC = TaskReport(
-    "toeic", parts, ("question", "options", "answer"), _paired_test, "McNemar's exact test", ACCURACY
+    "toeic",
+    parts,
+    ("question", "options", "answer"),
+    _paired_test,
+    "McNemar's exact test",
+    _seeds_test,
+    ACCURACY,
 )

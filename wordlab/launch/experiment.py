@@ -8,6 +8,7 @@ import time
 from functools import partial
 from pathlib import Path
 
+from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig, OmegaConf
 
 from wordlab.core import ranks
@@ -81,8 +82,14 @@ def prepare(config: DictConfig) -> tuple[Job, Runner]:
             OmegaConf.to_yaml(config, resolve=True),
             redo_before=float(os.environ.get(_STARTED) or time.time()) if is_forced else 0.0,
             accept_old_code=config.accept_old_code and not is_forced,
+            choices=_choices(),
         )
         return target_of(config.build_job)(config), runner
+
+
+def _choices() -> dict[str, str]:
+    chosen = HydraConfig.get().runtime.choices if HydraConfig.initialized() else {}
+    return {group: str(name) for group, name in chosen.items() if name and not group.startswith("hydra/")}
 
 
 def _dry_run(job: Job, runner: Runner) -> None:

@@ -1,14 +1,17 @@
 """How a sweep's jobs ended, read from their run folders under every launcher."""
 
-from collections import Counter
-from collections.abc import Sequence
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from wordlab.core.inputs import json_hash
 from wordlab.io.command import tell
 from wordlab.io.output import printable
 from wordlab.launch.point import Point, table
 from wordlab.runs.folder import State
+from wordlab.runs.settings import task_settings
 
 
 @dataclass(frozen=True)
@@ -73,10 +76,40 @@ def summarise(points: Sequence[Point]) -> int:
             print(f"#{point.number} {ended.state}: {_first_line(ended.reason)}\n   Log: {point.log_file}")
     counts = Counter(ended.state for ended in distinct.values())
     print("Runs: " + ", ".join(f"{count} {state}" for state, count in counts.items()) + ".")
-    if all(ended.has_result for ended in distinct.values()):
-        return 0
-    print("The same command, without force=true, does only what is missing.")
-    return 1
+    if is_short := not all(ended.has_result for ended in distinct.values()):
+        print("The same command, without force=true, does only what is missing.")
+    _name_best(distinct)
+    return int(is_short)
+
+
+def _name_best(outcomes: Mapping[Point, Outcome]) -> None:
+    """One for each set of validation data, since scores on different data cannot be ranked."""
+    rivals = defaultdict(list)
+    for point, ended in outcomes.items():
+        if point.work and ended.score is not None:
+            record = point.work.folder.record()
+            task = task_settings(record["task"])
+            data = json_hash(task.validation_data(record))
+            rivals[data].append((ended.score, point, point.work.folder.path))
+    if len(rivals) > 1:
+        print(f"\nThe runs have {len(rivals)} different sets of validation data, and each has its own best.")
+    for group in rivals.values():
+        score, best, path = max(group, key=lambda rival: rival[0])
+        among = f" of {_numbers([point for _, point, _ in group])}" if len(rivals) > 1 else ""
+        tied = [point for other, point, _ in group if other == score and point is not best]
+        remarks = [f" It ties with {_numbers(tied)}."] * bool(tied) + [" It is flagged."] * bool(
+            outcomes[best].flags
+        )
+        print(
+            f"\nBest{among} on validation: #{best.number} {best.label}, with {score:.4f}.{''.join(remarks)}"
+        )
+        if task.tool:
+            run = printable(shlex.quote(str(path)))
+            print(f"  Use it:   {task.tool} --model {run}\n  Share it: wordlab export {run} -o FOLDER")
+
+
+def _numbers(points: Sequence[Point]) -> str:
+    return ", ".join(f"#{point.number}" for point in points)
 
 
 def _row(point: Point, ended: Outcome) -> list[object]:

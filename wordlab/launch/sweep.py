@@ -85,6 +85,8 @@ class Sweep(Callback):
         if news := old_code_notice(points):
             tell(news)
         for point in points:
+            if point.reused and point.work:
+                point.work.runner.note_request(point.work.folder)
             if point.problem or point.reused:
                 announce_end(point)
             else:

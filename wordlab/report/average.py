@@ -2,6 +2,7 @@
 
 import statistics
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,6 +18,20 @@ class Measure:
     interval_key: str | None = None
     digits: int = 4
     scale: int = 1
+
+
+def measured(metrics: Mapping[str, Any]) -> dict[str, Any]:
+    """A split's metrics, with those of its parts under keys such as by_type.grammar.accuracy."""
+    flat: dict[str, Any] = {}
+    for key, value in metrics.items():
+        inner = measured(value) if isinstance(value, dict) else None
+        flat |= {key: value} if inner is None else {f"{key}.{name}": one for name, one in inner.items()}
+    return flat
+
+
+def figures(metrics: Mapping[str, Any]) -> dict[str, float | None]:
+    """Those of a split's metrics that are one number each."""
+    return {key: value for key, value in measured(metrics).items() if not isinstance(value, list | str)}
 
 
 @dataclass(frozen=True)

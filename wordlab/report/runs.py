@@ -1,6 +1,7 @@
 """The runs below a folder, each read once."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -8,9 +9,10 @@ from wordlab.core.inputs import json_hash
 from wordlab.errors import WordLabError
 from wordlab.report.table import Cell, Table
 from wordlab.runs.folder import Code, RunFolder, State, find_runs
+from wordlab.runs.settings import RunSettings, settings_of_run
 
 _PREFERRED = [State.COMPLETE, State.RUNNING, State.FAILED, State.INTERRUPTED, State.MISSING]
-_RECORDED = ("task", "variant", "seed", "created", "labels", "settings", "code")
+_RECORDED = ("task", "variant", "seed", "created", "labels", "settings", "code", "needs")
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Run:
     labels: dict[str, Any]
     settings: dict[str, Any]
     code: Code
+    needs: list[str]  # the names of the runs that it builds on, which lie beside it
     stages: dict[str, dict[str, dict[str, Any]]]  # stage -> split -> metrics; empty until it is complete
     score: float | None
     remarks: list[str]  # its flags, or its error
@@ -42,6 +45,14 @@ class Run:
             )
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise WordLabError(f"{folder.path} is not a run, or is damaged: {error!r}.") from error
+
+    @cached_property
+    def configured(self) -> RunSettings:
+        """Its settings under their config keys."""
+        try:
+            return settings_of_run(self.folder, {key: getattr(self, key) for key in _RECORDED})
+        except (ValueError, LookupError, TypeError) as error:
+            raise WordLabError(f"The settings of {self.folder.path} cannot be read: {error!r}.") from error
 
     @property
     def name(self) -> str:
@@ -99,6 +110,10 @@ class Runs:
                 copies.append((run, kept))
         return cls(root, sorted(counted.values(), key=lambda run: (run.task, run.name)), copies, unreadable)
 
+    @property
+    def with_copies(self) -> list[Run]:
+        return [*self.counted, *(copy for copy, _ in self.copies)]
+
     def of_task(self, task: str) -> list[Run]:
         return [run for run in self.counted if run.task == task]
 
@@ -119,16 +134,16 @@ class Runs:
 
     def table(self) -> Table:
         rows: list[list[Cell]] = [
-            [self._place(run.folder.path), run.status, run.score, " ".join([*run.remarks, *_redo(run)])]
+            [self.place(run.folder.path), run.status, run.score, " ".join([*run.remarks, *_redo(run)])]
             for run in self.counted
         ]
         for copy, kept in self.copies:
-            remark = f"Not counted: {self._place(kept.folder.path)} has the same settings, code and seed."
-            rows.append([self._place(copy.folder.path), f"copy, {copy.status}", copy.score, remark])
-        rows += [[self._place(path), "unreadable", None, reason] for path, reason in self.unreadable]
+            remark = f"Not counted: {self.place(kept.folder.path)} has the same settings, code and seed."
+            rows.append([self.place(copy.folder.path), f"copy, {copy.status}", copy.score, remark])
+        rows += [[self.place(path), "unreadable", None, reason] for path, reason in self.unreadable]
         return Table("runs", "All runs", ["Run", "State", "Validation score", "Remarks"], rows)
 
-    def _place(self, path: Path) -> str:
+    def place(self, path: Path) -> str:
         return path.resolve().name if path == self.root else str(path.relative_to(self.root))
 
 

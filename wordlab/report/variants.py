@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from wordlab.core.inputs import json_hash
 from wordlab.errors import WordLabError
-from wordlab.report.average import Average, Measure
+from wordlab.report.average import Average, Measure, measured
 from wordlab.report.runs import Run
 from wordlab.runs.folder import Code
 from wordlab.runs.migration import UNKNOWN_FILES
@@ -105,12 +105,12 @@ class Variant:
                 troubles[run.seed] = source.status
             if not run.stages:
                 continue
-            metrics = run.stages[source.stage][split]
-            if metrics[measure.key] is None:
-                troubles[run.seed] = "undefined"
+            metrics = measured(run.stages[source.stage].get(split, {}))
+            if metrics.get(measure.key) is None:
+                troubles[run.seed] = "undefined" if measure.key in metrics else "not measured"
                 continue
             values[run.seed] = measure.scale * metrics[measure.key]
-            if measure.interval_key and metrics[measure.interval_key]:
+            if measure.interval_key and metrics.get(measure.interval_key):
                 intervals.append(metrics[measure.interval_key])
         ends = [measure.scale * fmean(end) for end in zip(*intervals, strict=True)]
         codes = {source.code_name for source in self.sources if source.run.seed in values}

@@ -16,6 +16,8 @@ from wordlab.core.inputs import json_hash
 from wordlab.runs.context import RunContext
 from wordlab.runs.folder import FORMAT, Code, RunFolder
 from wordlab.runs.job import Job, Result
+from wordlab.runs.request import as_text
+from wordlab.runs.settings import settings_of_run
 from wordlab.training.settings import Runtime
 
 _LIBRARIES = (
@@ -73,17 +75,19 @@ def write_environment(job: Job, folder: RunFolder, runtime: Runtime) -> None:
 def write_result(job: Job, context: RunContext, result: Result, seconds: float) -> None:
     folder = context.folder
     if context.has_tensorboard:
-        _write_hparams(job, folder, result)
+        _write_hparams(folder, result)
     write_json(folder.metrics_file, asdict(result) | {"seconds": round(seconds, 1)})
     remove(folder.checkpoints)
 
 
-def _write_hparams(job: Job, folder: RunFolder, result: Result) -> None:
+def _write_hparams(folder: RunFolder, result: Result) -> None:
     from torch.utils.tensorboard import SummaryWriter
     from torch.utils.tensorboard.summary import hparams
 
     # With no run declaring the tab's columns, TensorBoard takes them from all runs, of both tasks.
-    _, start, end = hparams({"task": job.task, **job.labels(), "seed": job.seed}, {})
+    settings = settings_of_run(folder).values
+    shown = {key: as_text(value) if isinstance(value, bool) else value for key, value in settings.items()}
+    _, start, end = hparams(shown, {})
     with SummaryWriter(str(folder.tensorboard)) as writer:
         writer.file_writer.add_summary(start)
         for tag, value in result.headline.items():

@@ -3,7 +3,7 @@
 import gc
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 
 from wordlab.core import ranks
 from wordlab.core.atomic import is_disk_full, remove, remove_unfinished
+from wordlab.core.cache import used_by
 from wordlab.core.inputs import require_unchanged, unchanged
 from wordlab.errors import WordLabError
 from wordlab.runs.context import RunContext
@@ -19,6 +20,7 @@ from wordlab.runs.folder import Code, RunFolder, State
 from wordlab.runs.job import Job
 from wordlab.runs.old_code import OldRun, changed_files, find_old_run, what_changed
 from wordlab.runs.records import write_environment, write_record, write_result
+from wordlab.runs.request import note_request
 from wordlab.training.settings import Runtime
 
 log = logging.getLogger(__name__)
@@ -32,6 +34,8 @@ class Runner:
     # Runs from before this time are done again. A time, so that a forced sweep redoes a shared run only once.
     redo_before: float = 0.0
     accept_old_code: bool = False
+    # The command's option of each config group. None for the runs that its own run needs.
+    choices: Mapping[str, str] | None = None
 
     def folder(self, job: Job) -> RunFolder:
         """The run that answers for `job`."""
@@ -64,10 +68,11 @@ class Runner:
     def complete(self, job: Job) -> RunFolder:
         """Called on every rank."""
         folder = self.folder(job)
-        with ExitStack() as held:
+        with ExitStack() as held, used_by(folder.path):
             with ExitStack() as log_file, unchanged(job.inputs()):
                 attempt = ranks.on_first(lambda: self._claim(job, folder, held, log_file))
                 if not attempt:
+                    ranks.on_first(lambda: self.note_request(folder))
                     log.info("Already complete: %s", folder.path)
                     if folder.redo.state() is State.FAILED:
                         log.warning(
@@ -77,12 +82,17 @@ class Runner:
                 job.own_identity.require_same_code()
                 # A forced run that is resumed still redoes the needs that it had not reached.
                 forced_at = max(self.redo_before, attempt.record().get("forced_at", 0.0))
-                replace(self, redo_before=forced_at)._complete_needs(job)
+                replace(self, redo_before=forced_at, choices=None)._complete_needs(job)
                 log.info("Running %s", folder.path)
                 self._run(job, attempt)
             if attempt != folder:
                 ranks.on_first(folder.take_over_redo)
         return folder
+
+    def note_request(self, folder: RunFolder) -> None:
+        """Reports show the runs that were asked for, and by the keys of the commands that asked."""
+        if self.choices is not None:
+            note_request(folder, self.config, self.choices)
 
     def _claim(self, job: Job, folder: RunFolder, held: ExitStack, log_file: ExitStack) -> RunFolder | None:
         """Lock the folder and give the place to work in, unless there is nothing left to do."""
@@ -113,6 +123,7 @@ class Runner:
         if not attempt.record_file.exists():
             needs = list(map(self.folder, job.needs()))
             write_record(job, attempt, self.config, self._code(job), needs, self.redo_before)
+        self.note_request(folder)
         log_file.enter_context(_recording(attempt))
         self._check(job)
         write_environment(job, attempt, self.runtime)

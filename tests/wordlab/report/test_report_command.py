@@ -7,6 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from tensorboard.plugins.hparams import metadata
 
 from tests.reports import accuracy, finish, job, start, train_tiny_runs
 from wordlab.cli import main
@@ -120,7 +122,29 @@ def test_a_report_needs_no_torch(trained):
     check = "import sys, wordlab.cli; sys.exit(wordlab.cli.main() or 'torch' in sys.modules)"
     run = trained[1]["lcp"].path
     command = [sys.executable, "-c", check, "report", trained[0], "--compare", run, run]
-    assert subprocess.run(command, capture_output=True).returncode == 0
+    for arguments in (command, [*command, "--rows", "backbone"], [*command[:3], "runs", trained[0]]):
+        assert subprocess.run(arguments, capture_output=True).returncode == 0
+
+
+def test_importing_wordlab_loads_no_library():
+    check = "import sys, wordlab; sys.exit(any(name in sys.modules for name in ('pandas', 'numpy', 'yaml')))"
+    assert subprocess.run([sys.executable, "-c", check]).returncode == 0
+
+
+def test_tensorboard_gets_each_runs_own_settings(trained):
+    def hparams(folder):
+        tags = EventAccumulator(str(folder / "tensorboard")).Reload().PluginTagToContent("hparams")
+        values = metadata.parse_session_start_info_plugin_data(tags[metadata.SESSION_START_INFO_TAG]).hparams
+        return {key: getattr(value, value.WhichOneof("kind")) for key, value in values.items()}
+
+    toeic, lcp = trained[1]["toeic"], trained[1]["lcp"]
+    assert (
+        hparams(toeic.path).items() >= {"finetune.batch_size": 64, "head.freeze_embeddings": "true"}.items()
+    )
+    assert hparams(lcp.path).items() >= {"train.held_out": 0.9, "members.bert_token.train.epochs": 1}.items()
+    first_stage, member = (hparams(run.path.with_name(run.record()["needs"][0])) for run in (toeic, lcp))
+    assert "finetune.batch_size" not in first_stage and first_stage["augment.size"] == 32
+    assert "train.weight_decay" in member and not any(key.startswith("members.") for key in member)
 
 
 @pytest.mark.slow
