@@ -17,7 +17,7 @@ from wordlab.runs.settings import (
 )
 
 _SECTIONS = (
-    *("member", "members", "ensemble", "stack", "init_from", "data"),
+    *("member", "members", "ensemble", "stack", "init_from", "continued", "data"),
     *("backbone", "backbones", "train", "norms", "token_weight", "table4"),
 )
 # The top-level keys that overrule each member's and view's own.
@@ -61,6 +61,7 @@ def _member(member: Record, key: str, request: Flat) -> Flat:
         flat[path] = value
     if "start" in member:
         flat |= flatten([member["start"]], "init_from", request)
+        flat |= flatten(member["train"], "continued", request) if "train" in member else {"train.epochs": 0}
     return flat
 
 

@@ -60,7 +60,7 @@ def test_a_run_reports_both_columns_and_keeps_a_whole_folder(two_stages):
         assert tags["tensors"] == [f"worst_errors/{split}/text_summary" for split in splits]
     assert {path.name for path in two_stages.path.glob("[!.]*")} == {
         *("config.yaml", "environment.json", "run.json", "train.log", "metrics.json"),
-        *("tensorboard", "model", "predictions"),
+        *("tensorboard", "model", "predictions", "request.json"),
     }
 
 

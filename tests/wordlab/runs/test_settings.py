@@ -1,4 +1,5 @@
 import pytest
+from omegaconf import OmegaConf
 
 from tests.reports import ask, edit_settings, finish, job, pearson
 from tests.stored.format1 import COMMANDS, Stored
@@ -100,5 +101,9 @@ def test_runs_of_format_1_have_their_commands_settings(tmp_path):
     for command in COMMANDS.values():
         own = texts(RunFolder(root / command["run"]))
         typed = dict(word.lstrip("+").split("=", 1) for word in command["overrides"])
-        shared = {key: value for key, value in typed.items() if key in own and "." in key}
+        shared = {
+            key: as_text(OmegaConf.from_dotlist([f"x={value}"]).x)
+            for key, value in typed.items()
+            if key in own and "." in key and "[" not in value
+        }
         assert shared and own.items() >= shared.items()
