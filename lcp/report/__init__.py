@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from lcp.report.paper import TABLES, PaperTable
 from lcp.report.variants import PEARSON, data_name, member_labels, members_of, stacks, variants
-from wordlab.report.document import Part, Rows, TaskReport
 from wordlab.report.paired import RESAMPLES, Paired, pearson_bootstrap, pearson_over_seeds
 from wordlab.report.runs import Run
 from wordlab.report.table import SETTINGS, Cell, Table
+from wordlab.report.task import Part, Rows, TaskReport
 from wordlab.report.variants import Differences, Variant, average_of, grouped
 
 

@@ -7,10 +7,10 @@ from toeic.report.paper import BACKBONES, PUBLISHED, RATES, SIZES, STRATEGIES
 from toeic.report.sizes import figure3, other_sizes
 from toeic.report.variants import ACCURACY, RATE, Training, differences_of, size_text, trainings
 from wordlab.report.average import Average
-from wordlab.report.document import Part, Rows, TaskReport
 from wordlab.report.paired import Paired, accuracy_over_seeds, mcnemar
 from wordlab.report.runs import Run
 from wordlab.report.table import SETTINGS, Cell, Table
+from wordlab.report.task import Part, Rows, TaskReport
 from wordlab.report.variants import average_of, final_splits, grouped
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from toeic.report.paper import BACKBONES, SIZES, STRATEGIES
 from toeic.report.variants import SIZE, STRATEGY, Training, differences_of, size_text
 from wordlab.report.average import Average
-from wordlab.report.document import Part
 from wordlab.report.figure import Figure, Subplot
 from wordlab.report.table import SETTINGS, Cell, Table
+from wordlab.report.task import Part
 from wordlab.report.variants import final_splits, grouped
 
 _STAGES = {"Only Aug": Training.only_aug, "With FT": Training.with_ft}

@@ -6,9 +6,9 @@ from typing import Any
 
 from wordlab.errors import WordLabError
 from wordlab.report.axes import Trial, differing, select, separating, variants_of
-from wordlab.report.document import Rows, TaskReport
 from wordlab.report.runs import Run, Runs
 from wordlab.report.table import Cell, Table
+from wordlab.report.task import Rows, TaskReport
 
 _TWO_MODELS = "It compares these two models, and says nothing of other seeds."
 

@@ -1,32 +1,18 @@
 """A whole report: each task's tables and figures, and the list of runs."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from wordlab.core.atomic import atomic_path
-from wordlab.report.average import LEGEND, Measure
+from wordlab.report.average import LEGEND
+from wordlab.report.comparison import compare
 from wordlab.report.figure import Figure
-from wordlab.report.paired import Paired
-from wordlab.report.runs import Run, Runs
+from wordlab.report.runs import Runs
 from wordlab.report.table import Table
+from wordlab.report.task import Part, TaskReport
 
-Part = Table | Figure
-Rows = Sequence[Mapping[str, Any]]
-
-
-@dataclass(frozen=True)
-class TaskReport:
-    """What a task tells the report."""
-
-    task: str
-    parts: Callable[[Sequence[Run]], list[Part]]
-    example_columns: Sequence[str]  # of a row of predictions: those that are the same for every model
-    paired_test: Callable[[Rows, Rows], Paired]
-    test_name: str
-    seeds_test: Callable[[Sequence[Rows], Sequence[Rows]], Paired]  # given each seed's rows, on both sides
-    measure: Measure
+__all__ = ["Report", "compare"]
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from wordlab.errors import WordLabError
 from wordlab.report.average import Average, Measure, figures
 from wordlab.report.axes import ABSENT, Trial, differing, in_order, require_known, separating, variants_of
-from wordlab.report.document import TaskReport
 from wordlab.report.table import Cell, Table
+from wordlab.report.task import TaskReport
 from wordlab.report.variants import grouped
 
 Texts = tuple[str, ...]
