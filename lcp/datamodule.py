@@ -12,7 +12,7 @@ from typing import Annotated, Any, NamedTuple
 from lcp.item import Item
 from lcp.reading import read_items
 from lcp.splitting import split_by_target
-from wordlab.core.checks import Flag, Rule, check_settings, one_of
+from wordlab.core.checks import Flag, Rule, one_of
 from wordlab.errors import WordLabError
 from wordlab.io.datasets import data_file
 from wordlab.io.problems import require_clean
@@ -85,9 +85,9 @@ class ComplexityDataModule(RatedWords):
 
     def __init__(
         self,
+        path: Files = None,
         source: Annotated[str, one_of("complex", "sample", "files"), "data.source"] = "complex",
         subtask: Annotated[str, one_of(*_SUBTASKS), "data.subtask"] = "single",
-        path: Files = None,
         train: Files = None,
         validation: Files = None,
         test: Files = None,
@@ -102,7 +102,7 @@ class ComplexityDataModule(RatedWords):
         seed: int | None = None,
     ) -> None:
         super().__init__(batch_size, num_workers, seed)
-        check_settings(ComplexityDataModule, locals())
+        self.remember(ComplexityDataModule, locals())
         refuse_both(path, train)
         self.label_range: Any = tuple(label_range)
         self.columns = dict(columns or {})

@@ -65,6 +65,7 @@ class ComplexityModule(ComplexityScoring, TaskModule[Item]):
 
     @rank_zero_only
     def save_model(self, folder: str | Path) -> None:
+        self.require_savable()
         save_regressors(folder, {"member": {"member": 1.0}}, {"member": self.model})
 
 

@@ -36,7 +36,8 @@ class EnsembleJob(Job):
 
     def run(self, context: RunContext) -> Result:
         """The paper's section 3.3."""
-        # Fit BERT and RoBERTa on the token and on the sentence. Each is a `MemberJob`, which ensembles share.
+        # Take BERT and RoBERTa as `MemberJob.run`, below, has fitted each on the token and on the sentence.
+        # They are runs of their own, so that ensembles share them.
         runs = dict(zip(self.members, context.needs, strict=True))
         predictions: dict[str, dict[str, Rows]] = {
             name: {split: run.read_predictions(MEMBER, split) for split in run.metrics()["stages"][MEMBER]}

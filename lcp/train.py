@@ -1,4 +1,8 @@
-"""Train and test JUST-BLUE, a stack or one member: `python -m lcp.train --help`."""
+"""Train and test JUST-BLUE, a stack or one member: `python -m lcp.train --help`.
+
+`build_job` turns the config into a job. The paper's recipe is `EnsembleJob.run`, in recipe.py. Its members
+are trained in members/transformer.py, and the loss is in module.py.
+"""
 
 from __future__ import annotations
 
@@ -135,7 +139,7 @@ def _views_of(node: DictConfig) -> list[DictConfig]:
 
 @hydra.main(config_path="pkg://wordlab_conf.lcp", config_name="config", version_base="1.3")
 def main(config: DictConfig) -> float | None:
-    return run_experiment(config)
+    return run_experiment(config)  # which calls `build_job`, as the config says
 
 
 if __name__ == "__main__":

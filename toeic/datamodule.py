@@ -12,7 +12,7 @@ from toeic.augment.origins import Generated, ReadyMade
 from toeic.question import Question
 from toeic.reading import read_questions
 from toeic.reading.repeats import repeat_hashes, seeded_split, without_repeats_of
-from wordlab.core.checks import check_settings, one_of
+from wordlab.core.checks import one_of
 from wordlab.core.identity import Identity
 from wordlab.errors import WordLabError
 from wordlab.io.datasets import data_file
@@ -36,8 +36,8 @@ class ToeicDataModule(TaskDataModule[Question]):
 
     def __init__(
         self,
-        bank: Annotated[str, one_of("kaggle", "second", "sample"), "data.bank"] = "kaggle",
         path: str | Path | None = None,
+        bank: Annotated[str, one_of("kaggle", "second", "sample"), "data.bank"] = "kaggle",
         split: Annotated[str, one_of("paper", "seeded"), "data.split"] | None = None,
         split_seed: int = 0,
         held_out_share: HeldOutShare = 0.1,
@@ -54,7 +54,7 @@ class ToeicDataModule(TaskDataModule[Question]):
         seed: int | None = None,
     ) -> None:
         super().__init__(batch_size, num_workers, seed)
-        check_settings(ToeicDataModule, locals())
+        self.remember(ToeicDataModule, locals())
         refuse_both(path, train)
         self._train, self._validation, self._tests = as_paths(train), as_paths(validation), name_tests(test)
         self._builtin, self._path = None if path or train else bank, as_paths(path)

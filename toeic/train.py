@@ -1,4 +1,8 @@
-"""Train and test a TOEIC model: `python -m toeic.train backbone=roberta_base head=pair augment=mixed`."""
+"""Train and test a TOEIC model: `python -m toeic.train backbone=roberta_base head=pair augment=mixed`.
+
+`build_job` turns the config into a job. The paper's recipe is that job's `run`, in recipe.py, and the loss
+is in module.py.
+"""
 
 from pathlib import Path
 
@@ -74,7 +78,7 @@ def _size(value: object) -> int:
 
 @hydra.main(config_path="pkg://wordlab_conf.toeic", config_name="config", version_base="1.3")
 def main(config: DictConfig) -> float | None:
-    return run_experiment(config)
+    return run_experiment(config)  # which calls `build_job`, as the config says
 
 
 if __name__ == "__main__":

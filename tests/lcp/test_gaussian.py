@@ -160,7 +160,7 @@ def test_domains_are_scikit_learns_naive_bayes_tempered():
 
 def test_a_moved_run_predicts_the_same_with_no_cache(tiny_member, tmp_path, monkeypatch):
     lines = ["token,sentence,complexity,corpus"]
-    for item in ComplexityDataModule("sample").splits.train[:150]:
+    for item in ComplexityDataModule(source="sample").splits.train[:150]:
         lines.append(f"{item.token},see the {item.token} now,{item.complexity},new")
         lines.append(f"old {item.token},see the old {item.token} now,{item.complexity},old")
     (tmp_path / "rated.csv").write_text("\n".join(lines))
@@ -180,7 +180,7 @@ def test_a_moved_run_predicts_the_same_with_no_cache(tiny_member, tmp_path, monk
 
 def test_the_neighbours_count_in_a_sentence_and_a_bare_word_gets_their_mean(tiny_member, tmp_path):
     tokens = sorted(
-        {item.token for item in ComplexityDataModule("sample").splits.train if item.token.isalpha()}
+        {item.token for item in ComplexityDataModule(source="sample").splits.train if item.token.isalpha()}
     )
     lines = ["token,sentence,start,complexity"]
     for token in tokens[:80]:
@@ -214,7 +214,7 @@ def test_two_ranks_with_an_empty_cache_give_one_ranks_predictions(tiny_member, t
 
 
 def test_a_member_trained_on_a_word_list_ignores_sentences(tiny_member, tmp_path):
-    items = ComplexityDataModule("sample").splits.train[:100]
+    items = ComplexityDataModule(source="sample").splits.train[:100]
     (tmp_path / "list.csv").write_text(
         "\n".join(["token,complexity", *(f"{item.token},{item.complexity}" for item in items)])
     )

@@ -11,7 +11,7 @@ from tests.stored.format1 import COMMANDS, stored  # noqa: F401
 from wordlab.cli import main
 from wordlab.errors import WordLabError
 
-SAMPLE = ComplexityDataModule("sample")
+SAMPLE = ComplexityDataModule(source="sample")
 TRAIN, TEST = SAMPLE.files.train[0], SAMPLE.files.tests["test"]
 QUICK = ["data=sample", "trainer.precision=float32", "train.epochs=1", "train.batch_size=128"]
 KINDS = {

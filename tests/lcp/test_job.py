@@ -45,7 +45,7 @@ def stored(folder, stage):
 
 
 def sample_test():
-    return ComplexityDataModule("sample").splits.tests["test"]
+    return ComplexityDataModule(source="sample").splits.tests["test"]
 
 
 def test_every_member_each_pair_and_the_ensemble_are_reported(ensemble):

@@ -141,7 +141,7 @@ def test_a_member_with_no_window_is_blind_to_the_sentence(tmp_path, tiny_backbon
         tmp_path, "data=sample", "member=frozen", "member.layers=[1,2]", f"backbone.name={tiny_backbone()}"
     )
     assert folder.metrics()["stages"]["member"]["test"]["pearson"] > 0.7
-    items = [item for item in ComplexityDataModule("sample").splits.validation if item.token.islower()]
+    items = [item for item in ComplexityDataModule(source="sample").splits.validation if item.token.islower()]
     model = load_model(folder.path)
     assert model.predict(items) == pytest.approx(model.predict([item.bare() for item in items]), abs=1e-4)
 
@@ -157,7 +157,7 @@ def test_a_window_shows_the_neighbours_of_the_word_that_is_meant(member, tmp_pat
     """Each sentence has the target twice, so neither the sentence nor the target alone tells the label."""
     lines = ["token,sentence,start,complexity"]
     for token in sorted(
-        {item.token for item in ComplexityDataModule("sample").splits.train if item.token.isalpha()}
+        {item.token for item in ComplexityDataModule(source="sample").splits.train if item.token.isalpha()}
     )[:80]:
         sentence = f"a new {token} or a big {token} or"
         lines += [f"{token},{sentence},6,0.2", f"{token},{sentence},{16 + len(token)},0.8"]
@@ -169,6 +169,6 @@ def test_a_window_shows_the_neighbours_of_the_word_that_is_meant(member, tmp_pat
 def test_the_context_network_reads_the_full_rows_that_it_trains_on_with_a_gpu(tiny_backbone):
     model = ContextRegressor(Backbone(str(tiny_backbone())), 3, features=2, max_length=32, dropout=0).eval()
     model.describe = lambda items: np.ones((len(items), 2), np.float32)
-    examples = Examples.encode(model, ComplexityDataModule("sample").splits.train[:20])
+    examples = Examples.encode(model, ComplexityDataModule(source="sample").splits.train[:20])
     batch = model.collate([examples[index] for index in range(20)])
     torch.testing.assert_close(model(apply_to_collection(batch, Packed, in_full_rows)), model(batch))

@@ -72,7 +72,7 @@ def test_the_network_is_transformers_own_regressor(kind, tiny_backbone):
     ],
 )
 def test_a_saved_baseline_predicts_what_scikit_learn_does(settings, estimator, tmp_path):
-    splits = ComplexityDataModule("sample").splits
+    splits = ComplexityDataModule(source="sample").splits
     tfidf = TfidfVectorizer(analyzer="char_wb", ngram_range=(1, 3), max_features=3000, dtype=np.float32)
     pipeline = make_pipeline(tfidf, estimator)
     pipeline.fit([item.token for item in splits.train], [item.complexity for item in splits.train])

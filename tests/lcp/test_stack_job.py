@@ -17,7 +17,7 @@ from wordlab.errors import WordLabError
 from wordlab.report.runs import Runs
 from wordlab.runs.folder import RunFolder, find_runs
 
-SAMPLE = ComplexityDataModule("sample")
+SAMPLE = ComplexityDataModule(source="sample")
 
 
 @pytest.fixture(scope="module")

@@ -166,7 +166,9 @@ def test_the_split_command_never_replaces_its_input(tmp_path, capsys):
 
 @pytest.mark.real_data
 def test_the_second_banks_parts_are_the_ones_in_the_results():
-    splits = ToeicDataModule("second", None, "seeded", 0, 0.25, with_paper=True, skip_bad_rows=True).splits
+    splits = ToeicDataModule(
+        bank="second", split="seeded", held_out_share=0.25, with_paper=True, skip_bad_rows=True
+    ).splits
     sizes = {name: len(part) for name, part in splits.evaluated.items()}
     assert sizes == {"validation": 1327, "test": 1327, "test_kaggle": 363}
     assert sum(ids(splits.tests["test"])) == 3542222

@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 from collections.abc import Iterator
+from difflib import get_close_matches
 from typing import Any
 
 from omegaconf import DictConfig, OmegaConf
@@ -74,8 +75,7 @@ def parts_of(config: DictConfig, task_module: type) -> Parts:
         "callbacks": {name: _factory(f"callbacks.{name}", node) for name, node in callbacks.items()},
         "loggers": {name: _factory(f"logger.{name}", node) for name, node in loggers.items()},
     }
-    if not (isinstance(kind := factories["module"].func, type) and issubclass(kind, task_module)):
-        raise WordLabError(f"module._target_ must be a subclass of {task_module.__name__}.")
+    kind = _checked_module(factories["module"], task_module)
 
     deciding = {key: value for key, value in trainer.items() if key not in _HARMLESS_ARGUMENTS}
     if _COUNTED_IN_PASSES & deciding.keys() and config.trainer.accumulate > 1:
@@ -90,6 +90,19 @@ def parts_of(config: DictConfig, task_module: type) -> Parts:
     if kind is not task_module or factories["module"].keywords:
         settings["module"] = factories["module"]
     return Parts(**factories, **named, settings=settings)
+
+
+def _checked_module(factory: Any, task_module: Any) -> type:
+    kind = factory.func
+    if task_module not in getattr(kind, "__mro__", ()):
+        raise WordLabError(f"module._target_ must be a subclass of {task_module.__name__}.")
+    kind.require_savable()
+    own = [base for base in kind.__mro__ if base not in task_module.__mro__]
+    known = {name for base in own for name in inspect.signature(base).parameters}
+    for name in factory.keywords.keys() - known:
+        nearest = "".join(f" Did you mean module.{one}?" for one in get_close_matches(name, known, n=1))
+        raise WordLabError(f"There is no setting called module.{name}.{nearest}")
+    return kind
 
 
 def _refuse_conflicts(nodes: dict[str, dict[str, Any]], task_module: type) -> None:

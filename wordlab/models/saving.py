@@ -170,9 +170,7 @@ def model_source(
     from wordlab.models.text_model import TextModel
 
     if init_from and settings:
-        raise WordLabError(
-            f"The module has no setting called {min(settings)}, and its head is already set up."
-        )
+        raise WordLabError(f"With init_from, the saved model decides {min(settings)}. Leave it out.")
     if init_from:
         return init_from
     if isinstance(backbone, Mapping):

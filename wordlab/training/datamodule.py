@@ -1,5 +1,7 @@
 """The base of both tasks' data modules: a subclass reads the splits, and this turns them into batches."""
 
+import inspect
+import json
 import os
 import warnings
 from abc import ABC, abstractmethod
@@ -36,6 +38,12 @@ class TaskDataModule(LightningDataModule, ABC, Generic[Record]):
         check_settings(TaskDataModule, locals())
         self.batch_size, self.num_workers, self.given_seed = batch_size, num_workers, seed
         self._start = Position()
+
+    def remember(self, kind: type, arguments: dict[str, Any]) -> None:
+        """Check the arguments of `kind`, and keep them as plain values for `load_from_checkpoint`."""
+        check_settings(kind, arguments)
+        own = {name: arguments[name] for name in inspect.signature(kind).parameters}
+        self.save_hyperparameters(json.loads(json.dumps(own, default=str)))
 
     @property
     def seed(self) -> int:
@@ -118,13 +126,15 @@ class TaskDataModule(LightningDataModule, ABC, Generic[Record]):
         dataset = module.dataset(records)
         plan = ScoringPlan(module.model, dataset.examples, module.trainer.strategy.root_device)
         batches = plan.with_repeats()
-        return self._loader(replace(dataset, split=split, scored_as=plan.scored_as), lambda epoch: batches)
+        return self._loader(
+            replace(dataset, split=split, scored_as=plan.scored_as), partial(_in_every_epoch, batches)
+        )
 
     def _in_order(self, split: str, records: Sequence[Record]) -> Loader:
         if not (module := self._module):
             return DataLoader(records, batch_size=self.batch_size, collate_fn=list)  # type: ignore[arg-type]
         batches = in_batches(np.arange(len(records)), self.batch_size)
-        return self._loader(replace(module.dataset(records), split=split), lambda epoch: batches)
+        return self._loader(replace(module.dataset(records), split=split), partial(_in_every_epoch, batches))
 
     def _loader(
         self, dataset: TokenDataset, batches: Callable[[int], Sequence[Indices]], **options: Any
@@ -137,7 +147,7 @@ class TaskDataModule(LightningDataModule, ABC, Generic[Record]):
             dataset,
             sampler=sampler,
             batch_size=None,
-            collate_fn=lambda batch: batch,
+            collate_fn=_as_it_is,
             num_workers=self.num_workers,
             multiprocessing_context="fork" if self.num_workers else None,  # or each would copy the model
             pin_memory=self._on_gpu,
@@ -156,3 +166,12 @@ class Subset(TaskDataModule[Record]):
 
     def training_hashes(self) -> set[str]:
         return self.whole.training_hashes()
+
+
+# Not lambdas, since `ddp_spawn` pickles a data module with its last Trainer's loaders.
+def _in_every_epoch(batches: Sequence[Indices], epoch: int) -> Sequence[Indices]:
+    return batches
+
+
+def _as_it_is(batch: Any) -> Any:
+    return batch

@@ -21,7 +21,8 @@ from torchmetrics.utilities.distributed import gather_all_tensors
 from wordlab.core.atomic import new_folder
 from wordlab.core.cache import cached
 from wordlab.core.checks import NotNegative, Positive, check_settings
-from wordlab.core.code import CodeWithoutFile
+from wordlab.core.code import CodeWithoutFile, is_outside
+from wordlab.errors import WordLabError
 from wordlab.models.examples import Examples
 from wordlab.models.saving import ModelSource, SavedModel, as_arguments, save_model
 from wordlab.models.text_model import Record, Scorer, TextModel
@@ -229,9 +230,18 @@ class TaskModule(ScoringModule[Record]):
             self.model.description = saved["description"]
             self.model.trained_on.update(saved["trained_on"])
 
+    @classmethod
+    def require_savable(cls) -> None:
+        if is_outside(cls.forward):
+            raise WordLabError(
+                f"{cls.__name__} has a forward of its own, which a saved model would lose: only the module's "
+                "`model` is saved and scored. Change the network in a head, and the loss in the module."
+            )
+
     @rank_zero_only
     def save_model(self, folder: str | Path) -> None:
         """Into a new folder, as the tools' `--model` takes it."""
+        self.require_savable()
         save_model(self.model, new_folder(folder))
 
 

@@ -38,6 +38,11 @@ class Unmoved(toeic.ToeicModule):
         return 0 * scores.sum()
 
 
+class Shifted(toeic.ToeicModule):
+    def forward(self, inputs):
+        return super().forward(inputs) + torch.arange(5)
+
+
 def name_of(*words):
     return job_and_runner(["experiment=sample", *words])[0].folder(Path())
 
@@ -95,7 +100,8 @@ def test_only_the_members_that_use_a_trainer_are_named_by_its_parts():
         ("+trainer.limit_train_batch=2", "Did you mean trainer.limit_train_batches"),
         ("+optimizer.momentum=0.9", "no setting called optimizer.momentum"),
         ("+optimizer.lr=0.1", "set finetune.learning_rate"),
-        ("+module.smothing=0.2", "no setting called smothing"),
+        ("+module.smothing=0.2", "no setting called module.smothing"),
+        (f"module._target_={HERE}.Shifted", "a saved model would lose"),
         ("+module.learning_rate=0.2", "set by other keys"),
         (f"+callbacks.mean._target_={STOCK}.WeightAveraging", "Keep the last ones"),
         ("+data.batch_size=8", "set finetune.batch_size"),

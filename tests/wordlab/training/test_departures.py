@@ -27,7 +27,7 @@ def test_the_second_dropout_zeroes_the_dense_layers_inputs_in_training_alone(wit
     def zeroed(kind, training):
         module, seen = kind(without_dropout, dropout=0.5).train(training), []
         module.model.dense.register_forward_hook(lambda _, inputs, output: seen.append(inputs[0]))
-        items = ComplexityDataModule("sample").splits.train[:40]
+        items = ComplexityDataModule(source="sample").splits.train[:40]
         module(module.dataset(items)[Shard(torch.arange(40).numpy())].inputs)
         return round((seen[0] == 0).float().mean().item() * 2)
 

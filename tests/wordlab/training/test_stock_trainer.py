@@ -1,6 +1,7 @@
 """The modules and data modules under a Trainer that knows nothing of WordLab."""
 
 import json
+import pickle
 import subprocess
 import sys
 from dataclasses import dataclass, replace
@@ -171,6 +172,15 @@ def test_a_loader_taken_after_one_modules_fit_serves_another(tiny_backbone):
     expected = bare().predict(sentence, data)
     bare(max_steps=1).fit(token, data)
     torch.testing.assert_close(bare().predict(sentence, data.test_dataloader()), expected)
+
+
+def test_a_used_data_module_comes_back_from_a_checkpoint_and_from_a_pickle(tiny_backbone):
+    data = toeic.ToeicDataModule(SAMPLE_FILE, split_seed=3, batch_size=7)
+    (trainer := bare(max_steps=1)).fit(toeic.ToeicModule(tiny_backbone()), data)
+    trainer.save_checkpoint("one.ckpt")
+    loaded = toeic.ToeicDataModule.load_from_checkpoint("one.ckpt", weights_only=True)
+    for copy in (loaded, pickle.loads(pickle.dumps(data))):
+        assert (copy.splits, copy.batch_size) == (data.splits, 7)
 
 
 def test_a_seed_that_is_set_after_the_data_was_built_counts(monkeypatch):

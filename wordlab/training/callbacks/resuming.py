@@ -154,6 +154,10 @@ class Resuming(Callback):
             trainer.save_checkpoint(self.path, weights_only=False)
             self._saved_at = time.monotonic()
             self._save_seconds = self._saved_at - started
+            if asked:
+                log.warning(
+                    "Stopped after step %d. The same command goes on from there.", trainer.global_step
+                )
         if asked:
             self._caught |= asked
             raise SystemExit
