@@ -13,9 +13,9 @@ import numpy as np
 from lcp.regression.conformal import KINDS, Margins
 from wordlab.core.atomic import atomic_path, new_folder, write_json
 from wordlab.errors import WordLabError
-from wordlab.models.saving import FORMAT, save_model
+from wordlab.models.saving import ENSEMBLE_DESCRIPTION, FORMAT, save_model
 
-DESCRIPTION = "ensemble.json"
+DESCRIPTION = ENSEMBLE_DESCRIPTION
 ENSEMBLE = "ensemble"
 REST = "rest"
 

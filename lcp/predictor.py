@@ -10,6 +10,7 @@ from lcp.item import Item
 from lcp.lexical.model import LexicalModel
 from lcp.reading import item_from_row, make_item
 from wordlab.errors import WordLabError
+from wordlab.models.hub import is_hub_id
 
 ItemLike = Item | Mapping[str, Any] | tuple[str, str]
 
@@ -42,18 +43,17 @@ class Predictor:
 
     @classmethod
     def load(cls, model: str | Path | None = None) -> "Predictor":
-        """Load a trained run from its folder, or by default the lexical model that ships with WordLab."""
+        """From a run's folder, an export's, or a hub id. By default, WordLab's own lexical model."""
         if model is None:
             return cls(LexicalModel.load())
-        folder = Path(model).expanduser()
-        if not model or not folder.is_dir():
+        if not model or not (Path(model).expanduser().is_dir() or is_hub_id(model)):
             raise WordLabError(
                 f"The model {str(model)!r} is not a folder. Give the folder of a run of "
-                "`python -m lcp.train`, or leave the model out to use the built-in one."
+                "`python -m lcp.train`, an exported model's hub id, or no model for the built-in one."
             )
         from lcp.saved import load_model
 
-        return cls(load_model(folder))
+        return cls(load_model(model))
 
     @property
     def name(self) -> str:

@@ -17,9 +17,10 @@ from toeic.reading import as_questions
 from wordlab.errors import WordLabError
 from wordlab.models.backbone import Backbone
 from wordlab.models.hardware import best_device
-from wordlab.models.saving import DESCRIPTION, FreshModel, ModelSource, SavedModel
+from wordlab.models.hub import is_exported
+from wordlab.models.saving import FreshModel, ModelSource, SavedModel
 from wordlab.models.scoring import score
-from wordlab.runs.folder import RunFolder, find_model
+from wordlab.runs.folder import find_model, task_of
 
 
 class Solver:
@@ -29,16 +30,19 @@ class Solver:
 
     @classmethod
     def load(cls, model: str | Path | None = None) -> Solver:
-        """`model` is a run's folder or a model in it; or a masked LM's hub id or folder, used untrained."""
+        """`model` is a run's folder, or the folder or hub id of a saved model or an untrained masked LM."""
         if not model:
             first, *judges = (source.backbone.label for source in (DEFAULT.first, *DEFAULT.judges))
             return cls._of(DEFAULT, f"{first}, with {' and '.join(judges)} for close calls")
         folder = Path(model).expanduser()
-        if RunFolder(folder).record_file.exists() or (folder / DESCRIPTION).exists():
-            saved = SavedModel(find_model(folder, "toeic"))
-            if is_cascade(saved.folder):
-                return cls._of(read_cascade(saved.folder), str(saved.folder))
-            return cls(_load(saved), str(saved.folder))
+        if task_of(folder) or is_exported(model):
+            saved = SavedModel(find_model(model, "toeic"))
+            name = str(saved.folder if folder.exists() else model)
+            return (
+                cls._of(read_cascade(saved.folder), name)
+                if is_cascade(saved.folder)
+                else cls(_load(saved), name)
+            )
         backbone = Backbone(str(folder if folder.is_dir() else model))
         # Its temperature stays 1: fitted on real questions, an untrained RoBERTa's is close to that.
         return cls(_load(FreshModel(partial(MaskHead), backbone)), f"{model} (untrained mask scoring)")

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-from wordlab.cli import fetch
+from wordlab.cli import export, fetch
 from wordlab.io.command import BAD_ROWS, run_command, tell
 from wordlab.io.output import check_output
 
@@ -31,6 +31,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     fetching = commands.add_parser("fetch", help="download data and models, for nodes without a network")
     fetch.add_arguments(fetching)
     fetching.set_defaults(run=fetch.run)
+
+    exporting = commands.add_parser("export", help="write a trained model and its card as a folder to share")
+    export.add_arguments(exporting)
+    exporting.set_defaults(run=export.run)
     return run_command(parser, argv)
 
 

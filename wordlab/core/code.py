@@ -23,7 +23,7 @@ _PLUMBING = {
     *(f"wordlab.core.{name}" for name in ("atomic", "cache", "checks", "code", "identity", "inputs")),
     *(f"wordlab.core.{name}" for name in ("ranks", "signals")),
     *(f"wordlab.io.{name}" for name in ("command", "datasets", "download", "nltk_data")),
-    *(f"wordlab.models.{name}" for name in ("load_errors", "migration", "rehearsal", "suitability")),
+    *(f"wordlab.models.{name}" for name in ("hub", "load_errors", "migration", "rehearsal", "suitability")),
     *(f"wordlab.training.callbacks.{name}" for name in ("progress", "resuming")),
     *(f"wordlab.runs.{name}" for name in ("folder", "job", "migration")),
 }

@@ -15,12 +15,14 @@ from wordlab.core.identity import bound_settings
 from wordlab.errors import WordLabError
 from wordlab.models.backbone import Backbone
 from wordlab.models.migration import MOVED_CLASSES
+from wordlab.models.scaling import ScaledBackbone
 
 if TYPE_CHECKING:
     from wordlab.models.text_model import TextModel
 
 FORMAT = 1
 DESCRIPTION = "wordlab.json"
+ENSEMBLE_DESCRIPTION = "ensemble.json"  # of a folder that has a folder for each of several models
 _HEAD_WEIGHTS = "head.safetensors"
 _TRAINED_ON = "trained_on.txt"
 
@@ -68,7 +70,8 @@ class SavedModel:
 
     @property
     def backbone(self) -> Backbone:
-        return Backbone(str(self.folder))
+        scale = self.description.get("scale")
+        return ScaledBackbone(str(self.folder), scale=scale) if scale else Backbone(str(self.folder))
 
     @property
     def factory(self) -> partial[Any]:
@@ -109,14 +112,20 @@ ModelSource = FreshModel | SavedModel
 
 
 def save_model(model: TextModel[Any], folder: Path) -> None:
-    from safetensors.torch import save_file
-
     with atomic_path(folder) as staged:
         model.encoder.transformer.save_pretrained(staged)
         model.tokenizer.save(staged)
-        save_file(_head_weights(model), staged / _HEAD_WEIGHTS)
-        write_json(staged / DESCRIPTION, model.description)
-        write_trained_on(staged, model.trained_on)
+        save_head(model, staged)
+
+
+def save_head(model: TextModel[Any], folder: Path, scale: float | None = None) -> None:
+    """What WordLab adds to a transformers folder. `scale` is that of the backbone as it is saved there."""
+    from safetensors.torch import save_file
+
+    save_file(_head_weights(model), folder / _HEAD_WEIGHTS)
+    description = {key: value for key, value in model.description.items() if key != "scale"}
+    write_json(folder / DESCRIPTION, description | ({"scale": scale} if scale else {}))
+    write_trained_on(folder, model.trained_on)
 
 
 def read_trained_on(folder: Path) -> set[str]:

@@ -99,6 +99,6 @@ class RunContext:
 def _link_or_copy(source: str, target: str) -> None:
     # A shared model then takes its space once. Nothing in a complete run is ever changed in place.
     try:
-        os.link(source, target)
+        os.link(os.path.realpath(source), target)  # the hub's cache is made of relative symbolic links
     except OSError:
         shutil.copy2(source, target)

@@ -10,7 +10,8 @@ from filelock import FileLock, Timeout
 
 from wordlab.core.atomic import read_json, remove, require_known_format
 from wordlab.errors import WordLabError
-from wordlab.models.saving import DESCRIPTION
+from wordlab.models.hub import download_model, is_exported, is_hub_id
+from wordlab.models.saving import DESCRIPTION, ENSEMBLE_DESCRIPTION, read_description
 from wordlab.runs.migration import upgrade_record
 
 FORMAT = 3
@@ -145,19 +146,41 @@ def find_runs(root: Path) -> list[RunFolder]:
     ]
 
 
-def find_model(name: str | Path, task: str, description: str = DESCRIPTION) -> Path:
-    """The folder with the file `description` that a user means by a run, or by a model's own folder."""
-    run = RunFolder(path := Path(name).expanduser())
-    if run.record_file.exists():
-        if (actual := run.record()["task"]) != task:
-            raise WordLabError(f"{path} is a {actual} run. Give a run of `python -m {task}.train`.")
+def task_of(folder: Path) -> str | None:
+    """Of a run or of a saved model, if `folder` is either."""
+    if not folder.is_dir():
+        return None
+    places = folder, folder.resolve().parent  # for a run's `model`, and for an ensemble's member
+    for run in map(RunFolder, places):
+        if run.record_file.exists():
+            return str(run.record()["task"])
+    if any((place / ENSEMBLE_DESCRIPTION).exists() for place in places):
+        return "lcp"
+    if (folder / DESCRIPTION).exists():
+        return "lcp" if str(read_description(folder).get("class")).startswith("lcp.") else "toeic"
+    return None
+
+
+def find_model(name: str | Path, task: str) -> Path:
+    """The saved model that a user means by a run's folder, by a model's own folder, or by a hub id."""
+    path = download_model(str(name)) if is_exported(name) else Path(name).expanduser()
+    if (actual := task_of(path)) not in (task, None):
+        raise WordLabError(f"{name} is a {actual} run or model. Give a run of `python -m {task}.train`.")
+    if any((path / description).exists() for description in (DESCRIPTION, ENSEMBLE_DESCRIPTION)):
+        return path
+    if (run := RunFolder(path)).record_file.exists():
         if (state := run.state()) is not State.COMPLETE:
             raise WordLabError(f"The run in {path} is {state}, not complete. Its command finishes it.")
         # A run holds one model made of all its parts, or one for each stage, of which the last is its own.
-        last = [run.models / stage for stage in run.metrics()["stages"]][-1:]
-        return next((folder for folder in last if (folder / description).exists()), run.models)
-    if (path / description).exists():
-        return path
+        is_whole = (run.models / ENSEMBLE_DESCRIPTION).exists()
+        return run.models if is_whole else run.models / [*run.metrics()["stages"]][-1]
+    if actual and (stages := sorted(path.glob(f"*/{DESCRIPTION}"))):
+        raise WordLabError(f"{path} has a model for each stage. Give one, such as {stages[-1].parent}.")
+    if is_hub_id(name):
+        raise WordLabError(
+            f"{name} is not a folder, nor a WordLab model that the hub could give. Check the name and, for a "
+            "hub id, the connection and your login."
+        )
     below = [run for run in find_runs(path) if run.path.parent.name == task and run.models.exists()]
     hint = (
         f"one of the runs in it, such as {below[-1].path}" if below else f"a run of `python -m {task}.train`"

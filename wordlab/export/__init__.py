@@ -1,0 +1,1 @@
+"""What the tasks' exports share: folders that transformers loads, their check, and the model card."""
