@@ -46,14 +46,15 @@ class Predictor:
         """From a run's folder, an export's, or a hub id. By default, WordLab's own lexical model."""
         if model is None:
             return cls(LexicalModel.load())
-        if not model or not (Path(model).expanduser().is_dir() or is_hub_id(model)):
+        folder = Path(model).expanduser()
+        if not model or not (folder.is_dir() or is_hub_id(model)):
             raise WordLabError(
                 f"The model {str(model)!r} is not a folder. Give the folder of a run of "
                 "`python -m lcp.train`, an exported model's hub id, or no model for the built-in one."
             )
         from lcp.saved import load_model
 
-        return cls(load_model(model))
+        return cls(load_model(folder if folder.is_dir() else model))
 
     @property
     def name(self) -> str:
