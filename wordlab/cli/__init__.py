@@ -3,12 +3,13 @@
 import argparse
 from collections.abc import Sequence
 
-from wordlab.cli import fetch, report, runs
+from wordlab.cli import export, fetch, report, runs
 from wordlab.io.command import run_command
 
 _COMMANDS = {
     "report": (report, "tables, figures and comparisons, from any runs below a folder"),
     "runs": (runs, "list the runs below a folder, and remove what is no longer needed"),
+    "export": (export, "write a trained model and its card as a folder to share"),
     "fetch": (fetch, "download data and models, for nodes without a network"),
 }
 
