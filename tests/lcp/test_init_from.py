@@ -62,10 +62,12 @@ def test_training_goes_on_from_the_saved_weights_and_remembers_both_files(traine
     files = [f"data.train={TEST}", f"data.validation={SAMPLE.files.validation[0]}"]
     further = run(tmp_path, f"init_from={start.path}", *QUICK, *files, "train.learning_rate=1e-3")
     first, last = further.metrics()["details"]["training"]["validations"]
-    assert first["mse"] == pytest.approx(start.metrics()["stages"]["member"]["validation"]["mse"], abs=1e-6)
+    assert first["mse"] == pytest.approx(
+        start.metrics()["details"]["training"]["validations"][-1]["mse"], abs=1e-6
+    )
     assert last["loss"] != first["loss"]
     best = min(first, last, key=lambda one: one["loss"])
-    assert further.metrics()["stages"]["member"]["validation"]["mse"] == pytest.approx(best["mse"], abs=1e-6)
+    assert further.metrics()["details"]["training"]["chosen_step"] == best["step"]
     for leak in (TRAIN, TEST):
         with pytest.raises(WordLabError, match="was trained on"):
             run(tmp_path, f"init_from={further.path}", "train.epochs=0", f"data.test={leak}")

@@ -50,10 +50,20 @@ def test_an_experiments_jobs_share_their_members(name, twin):
     assert (len(jobs), len(trainings(jobs)), len(trainings(jobs) & base)) == (count, members, shared)
 
 
+OVER_SEEDS = {"token_seeds": None, "bert_adam": "bert_token", "second_dropout": "roberta_token"}
+
+
+@pytest.mark.parametrize("name", ["bert_adam", "second_dropout"])
+def test_a_departure_differs_from_the_published_member_in_that_alone(name):
+    published = job_of("experiment=token_seeds", "data=sample", f"member={OVER_SEEDS[name]}").variant()
+    changed = {key for key, value in grid(name)[0].variant().items() if value != published.get(key)}
+    assert changed == ({"optimizer", "member"} if name == "bert_adam" else {"module"})
+
+
 def test_every_experiment_is_covered_and_shows_its_command():
     stacks = ["quick", "quick_open", "best", "best_open"]
     assert options("experiment") == sorted(
-        ["sample", "small", *stacks, *EXPERIMENTS, *(f"{name}_small" for name in EXPERIMENTS)]
+        ["sample", "small", *stacks, *OVER_SEEDS, *EXPERIMENTS, *(f"{name}_small" for name in EXPERIMENTS)]
     )
     for name in options("experiment"):
         assert f"experiment={name}\n" in (CONF / "experiment" / f"{name}.yaml").read_text()
