@@ -46,13 +46,13 @@ class RatedWords(TaskDataModule[Item]):
         return set(map(_repeat_hash, self.splits.train))
 
     def seen(self, trained_on: set[str], items: Sequence[Item]) -> list[Item]:
-        """Those of the items that a model was trained on, unless repeats are allowed."""
-        return [] if self.allows_repeats else [item for item in items if _repeat_hash(item) in trained_on]
+        """Those of the items that a model was trained on."""
+        return [item for item in items if _repeat_hash(item) in trained_on]
 
     def require_unseen(self, trained_on: set[str], spare_validation: bool = False) -> None:
         """An earlier model's training rows can no longer be dropped, so a leak is refused."""
         for split, items in (self.splits.tests if spare_validation else self.splits.evaluated).items():
-            if seen := self.seen(trained_on, items):
+            if not self.allows_repeats and (seen := self.seen(trained_on, items)):
                 raise WordLabError(
                     f"The model in init_from was trained on {len(seen):,} of the {split} rows, such as "
                     f"'{seen[0].token}' in row {seen[0].id}. Use other data, or allow repeats with "

@@ -42,13 +42,15 @@ class EvaluationJob(Job):
         ranks.on_first(lambda: write_json(context.folder.models / DESCRIPTION, self.start.description))
 
         splits = context.evaluated(self.data.splits)
-        if self.data.seen(self.start.trained_on, self.data.splits.validation):  # as any stack was
+        seen = {split: len(self.data.seen(self.start.trained_on, items)) for split, items in splits.items()}
+        if seen.get("validation") and not self.data.allows_repeats:  # as with any stack
             log.info("The validation rows are left out, since the model was trained on some of them.")
-            del splits["validation"]
+            del splits["validation"], seen["validation"]
         model = StoredModel(context.folder.models).open(context.runtime)
         rows = {split: prediction_rows(items, model.estimate(items)) for split, items in splits.items()}
         grading = replace(GRADING, measure=evaluate_closely) if model.coverage else GRADING
-        result = conclude(context, grading, {MEMBER: rows}, {"data": dict(self.data.splits.details)})
+        details = {"data": dict(self.data.splits.details), "leaked": sum(seen.values())}
+        result = conclude(context, grading, {MEMBER: rows}, details)
         if not self.start.trained_on:
             result.flags.append("the model does not record its training rows, so a leak cannot be ruled out")
         return result

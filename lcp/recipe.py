@@ -10,6 +10,7 @@ import numpy as np
 from lcp.blend import ENSEMBLE, Blend, Groups, describe_model, member_names
 from lcp.datamodule import NO_TRAINING_FILE, RatedWords
 from lcp.members.base import Member, complexities
+from lcp.members.continued import ContinuedMember
 from lcp.results import GRADING, Rows, prediction_rows
 from wordlab.core import ranks
 from wordlab.errors import WordLabError
@@ -128,7 +129,13 @@ class MemberJob(Job):
             lambda: write_trained_on(folder, read_trained_on(folder) | self.data.training_hashes())
         )
         save_ensemble(context, self.name(), {MEMBER: {MEMBER: 1.0}}, {MEMBER: self.member}, {})
-        return {"data": dict(self.data.splits.details), "training": dict(training or {})}
+        return {"data": dict(self.data.splits.details), "training": dict(training or {})} | self._leak()
+
+    def _leak(self) -> dict[str, int]:
+        if not isinstance(self.member, ContinuedMember):
+            return {}
+        scored = [item for items in self.data.splits.evaluated.values() for item in items]
+        return {"leaked": len(self.data.seen(self.member.start.trained_on, scored))}
 
 
 def save_ensemble(

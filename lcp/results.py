@@ -27,11 +27,16 @@ def prediction_rows(items: Sequence[Item], estimates: ArrayLike) -> Rows:
 
 
 def _flags(models: Mapping[str, Mapping[str, Any]], details: Mapping[str, Any]) -> list[str]:
-    return [
+    flags = [
         f"{model} is at chance level: its validation Pearson is not clearly above 0."
         for model, splits in models.items()
         if "validation" in splits and (splits["validation"]["pearson_interval"] or [0])[0] <= 0
     ]
+    if details.get("training", {}).get("chosen_step") == 0:
+        flags.append(
+            "training did not beat the starting model by train.monitor, so the starting model was kept"
+        )
+    return flags
 
 
 def _summary(models: Mapping[str, Mapping[str, Any]]) -> str:

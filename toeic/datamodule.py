@@ -128,10 +128,13 @@ class ToeicDataModule(TaskDataModule[Question]):
     def training_hashes(self) -> set[str]:
         return set().union(*map(repeat_hashes, self.splits.train))
 
+    def seen(self, trained_on: set[str]) -> list[Question]:
+        """The validation and test questions that a model was trained on."""
+        return [question for question in self.held_out if not trained_on.isdisjoint(repeat_hashes(question))]
+
     def require_unseen(self, trained_on: set[str]) -> None:
         """An earlier model's training questions can no longer be dropped, so a leak is refused."""
-        seen = [question for question in self.held_out if not trained_on.isdisjoint(repeat_hashes(question))]
-        if seen and self._drop_repeats:
+        if self._drop_repeats and (seen := self.seen(trained_on)):
             raise WordLabError(
                 f"The model in init_from was trained on {len(seen):,} of the validation and test questions, "
                 f"such as question {seen[0].id}. Use its own run's data settings, or allow repeats with "

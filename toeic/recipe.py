@@ -70,13 +70,17 @@ class ToeicJob(Job, Checked):
             # Fit on the real questions: "With FT".
             name, real = "finetune", self.finetuning_data(context)
             details["data"] = counts = self.data.splits.details
-            log.info("Training on %(train)d questions, without %(repeats_dropped)d held-out repeats.", counts)
+            log.info(
+                "Training on %(train)d questions. Dropped as held-out repeats: %(repeats_dropped)d.", counts
+            )
             module = context.build_module(ToeicModule, start, self.finetune, wrong_keys=self.wrong_keys)
             details[name] = fit_stage(name, self.finetune, module, real, context)
 
         # Calibrate on the validation questions, test, and save.
         head = module.model if module else cast(Head, context.load_model(start))
         solved = self.solve_and_save(name, head, module.outputs if module else {}, details, context)
+        if isinstance(self.start, SavedModel):
+            details["leaked"] = len(self.data.seen(self.start.trained_on))
         return conclude(context, GRADING, {name: solved}, details, earlier)
 
     def finetuning_data(self, context: RunContext) -> TaskDataModule[Question]:

@@ -43,7 +43,8 @@ def _paper_table(table: PaperTable, found: Sequence[Variant]) -> Table:
 
 def _members(members: Sequence[Variant]) -> Table:
     columns = ("member.class", "member.input", "member.backbone.name")
-    differences = Differences(members, columns, prefix="member.train.")
+    saved = ("job.class", *(f"member.start.{key}" for key in ("class", "classes.*", "factory.*", "blend")))
+    differences = Differences(members, (*columns, *saved), prefix="member.train.")
     splits = _splits(members)
     rows: list[list[Cell]] = [
         [f"M{number}", *member_labels(member), *_scores(member, splits), differences.of(member)]

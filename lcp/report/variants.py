@@ -38,6 +38,14 @@ def data_name(variant: Variant) -> str:
 def member_labels(variant: Variant) -> tuple[str, str]:
     """A member's model and input, also where only an ensemble's run holds it."""
     member = variant.settings["member"]
+    if "start" in member:
+        given = variant.sources[0].run.configured.values
+        use = (
+            "trained further"
+            if "train" in member
+            else f"scored on {given.get('data.test') or data_name(variant)}"
+        )
+        return str(given.get("init_from", "a saved model")), use
     if name := variant.flat.get("member.backbone.name"):
         return name.rpartition("/")[2], member.get("input", "")
     return "local" if "backbone" in member else member["class"].removesuffix("Member"), member.get(

@@ -44,7 +44,8 @@ def test_any_model_is_scored_on_a_file_as_its_own_run_scored_it(trained, tmp_pat
     assert list(splits) == ["test"] and splits["test"]["pearson"] == pytest.approx(expected, abs=1e-4)
     assert ("coverage" in splits["test"]) == (kind == "stack") == bool(Predictor.load(scored.path).coverage)
     assert main(["report", str(tmp_path)]) == 0
-    assert f"{splits['test']['pearson']:.4f}" in capsys.readouterr().out
+    shown = (f"{splits['test']['pearson']:.4f}", start.path.name[-10:], f"scored on {TEST}")
+    assert any(all(part in line for part in shown) for line in capsys.readouterr().out.splitlines())
 
     with pytest.raises(WordLabError, match=r"trained on 60\d of the test rows"):
         run(tmp_path, f"init_from={start.path}", "train.epochs=0", f"data.test={TRAIN}")
@@ -53,7 +54,13 @@ def test_any_model_is_scored_on_a_file_as_its_own_run_scored_it(trained, tmp_pat
 def test_a_stack_is_not_validated_on_what_it_was_trained_on_unless_that_is_allowed(trained, tmp_path):
     words = [f"init_from={trained('stack').path}", "train.epochs=0", "data=sample"]
     assert run(tmp_path, *words).metrics()["score"] is None
-    assert run(tmp_path, *words, "data.drop_repeats=false").metrics()["score"] > 0
+    allowed = run(tmp_path, *words, "data.drop_repeats=false").metrics()
+    assert allowed["score"] > 0 and "was trained on 98 of the examples" in allowed["flags"][0]
+
+
+def test_a_start_that_training_did_not_beat_is_flagged(trained, tmp_path):
+    worse = run(tmp_path, f"init_from={trained('token').path}", *QUICK, "train.learning_rate=9")
+    assert "the starting model was kept" in worse.metrics()["flags"][-1]
 
 
 @pytest.mark.parametrize("kind", ["token", "context"])

@@ -65,7 +65,7 @@ def _table(
         for row in down
     ]
     others = differing([one for cell in cells for one in cell.values()], beside=[*rows, *columns, *added])
-    more = f" and {len(others) - _KEYS_NAMED} more settings" if len(others) > _KEYS_NAMED else ""
+    more = f" and {len(others) - _KEYS_NAMED} more" if len(others) > _KEYS_NAMED else ""
     notes = {
         f"The rows are also split by {', '.join(added)}, as only seeds are averaged.": added,
         "Runs that are named have the same settings, but other code or other contents in a file.": has_twins,

@@ -53,9 +53,10 @@ def conclude(
         if metrics[name] is not None
     }
     score = measured[last].get("validation", {}).get(grading.headline[0])
-    return Result(
-        score, measured, headline, grading.summary(measured), grading.flags(measured, details), details
-    )
+    flags = grading.flags(measured, details)
+    if leaked := details.get("leaked"):
+        flags.append(f"the starting model was trained on {leaked:,} of the examples that it is scored on")
+    return Result(score, measured, headline, grading.summary(measured), flags, details)
 
 
 def _show_table(

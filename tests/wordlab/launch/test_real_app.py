@@ -7,8 +7,8 @@ def test_a_stopped_job_of_two_ranks_saves(toeic_train, tiny_backbone):
     app = toeic_train
     job = ["experiment=sample", f"backbone.name={tiny_backbone()}", "augment=none", "trainer.devices=2"]
     sweep = app.start("-m", *job, "finetune.epochs=1000", "augment.size=10,20")
-    app.wait_until(lambda: app.files("toeic/*/checkpoints/finetune.pt"))
-    checkpoint = app.files("toeic/*/checkpoints/finetune.pt")[0]
+    app.wait_until(lambda: app.files("toeic/*/checkpoints/finetune.ckpt"))
+    checkpoint = app.files("toeic/*/checkpoints/finetune.ckpt")[0]
     checkpoint.unlink()  # the first validation's; the next is some way off
     sweep.terminate()
     table = app.finish(sweep, 143).stdout

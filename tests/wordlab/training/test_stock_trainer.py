@@ -234,6 +234,9 @@ def test_a_runs_model_is_not_tested_on_what_it_was_trained_on(tiny_backbone, tmp
     )
     with pytest.raises(WordLabError, match="was trained on"):
         bare().test(module, toeic.ToeicDataModule(path=SAMPLE_FILE))
+    leaky = [f"init_from={folder.path}", f"data.test={SAMPLE_FILE}", "data.drop_repeats=false"]
+    allowed = run(tiny_backbone(), tmp_path, *leaky, "augment=none", "finetune.epochs=0")
+    assert "was trained on 180 of the examples" in allowed.metrics()["flags"][-1]
 
 
 ON_RANKS = """
