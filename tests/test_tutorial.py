@@ -34,4 +34,4 @@ def test_the_tutorial(tmp_path):
     assert (tmp_path / "exported/README.md").exists()
     (predicted,) = re.findall(r"^2\tlaconic\t(\S+)$", done.stdout, re.MULTILINE)
     (exported,) = re.findall(r"^-?\d\.\d+$", done.stdout, re.MULTILINE)
-    assert float(exported) == pytest.approx(float(predicted), abs=1e-3)
+    assert float(exported) == pytest.approx(float(predicted), abs=5e-3)  # the tool may use bf16
