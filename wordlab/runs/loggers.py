@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
 import yaml
@@ -40,7 +39,7 @@ def _build(kind: str, factory: Any, context: RunContext, stage: str) -> Logger:
     marks = {"{folder}": str(folder), "{run}": context.name, "{stage}": stage, "{id}": attempt}
     filled = {name: _filled(value, marks) for name, value in factory.keywords.items()}
     try:
-        return call_with(partial(factory, **filled), save_dir=str(folder))
+        return call_with(factory, required=filled, save_dir=str(folder))
     except ModuleNotFoundError as error:
         raise WordLabError(
             f"The logger {kind} needs a package: pip install 'wordlab[{kind}]'. {error}"

@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
@@ -25,10 +25,12 @@ def linear_factor(warmup_steps: int, steps: float, step: int) -> float:
     return 1.0 if math.isinf(steps) else max(0, steps - step) / max(1, steps - warmup_steps)
 
 
-def call_with(factory: Callable[..., Any], *arguments: Any, **offered: Any) -> Any:
+def call_with(
+    factory: Callable[..., Any], *arguments: Any, required: Mapping[str, Any] | None = None, **offered: Any
+) -> Any:
     """Call `factory` with those of the `offered` keywords that it names and has not been given yet."""
     taken = inspect.signature(factory).parameters.keys() - getattr(factory, "keywords", {}).keys()
-    return factory(*arguments, **{name: value for name, value in offered.items() if name in taken})
+    return factory(*arguments, **(required or {}), **{name: offered[name] for name in taken & offered.keys()})
 
 
 def build_optimizer(
@@ -43,12 +45,12 @@ def build_optimizer(
         {"name": "weights", "params": [weight for weight in trained if weight.ndim > 1]},
         {"name": "biases", "params": [weight for weight in trained if weight.ndim <= 1], "weight_decay": 0.0},
     ]
-    if "lr" not in getattr(factory, "keywords", {}):  # also for a factory that takes it among **kwargs
-        factory = partial(factory, lr=learning_rate)
     # Lightning cannot clip for a fused optimiser under float16's loss scaling.
     is_adam = getattr(factory, "func", factory) in (torch.optim.Adam, torch.optim.AdamW)
     speed = {"fused": True} if is_adam and not scales_loss(trainer) else {}
-    return call_with(factory, groups, weight_decay=weight_decay, **speed)
+    # A factory may take the rate among its **kwargs.
+    rate = {} if "lr" in getattr(factory, "keywords", {}) else {"lr": learning_rate}
+    return call_with(factory, groups, required=rate, weight_decay=weight_decay, **speed)
 
 
 def build_scheduler(

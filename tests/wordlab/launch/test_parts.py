@@ -154,6 +154,16 @@ def test_other_parts_train_and_the_whole_test_is_scored(tiny_backbone, tmp_path,
     )
 
 
+@pytest.mark.parametrize(("words", "is_fused"), [([], True), (["+optimizer.fused=false"], False)])
+def test_adamw_is_fused_and_clips_in_its_own_pass(tiny_backbone, tmp_path, monkeypatch, words, is_fused):
+    seen = []
+    monkeypatch.setattr(
+        toeic.ToeicModule, "on_train_end", lambda module: seen.extend(module.trainer.optimizers)
+    )
+    run(tiny_backbone(), tmp_path, "augment=none", *words)
+    assert seen[0].defaults["fused"] is is_fused and hasattr(seen[0], "grad_scale") is is_fused
+
+
 def test_a_stock_checkpoint_lies_in_the_run_and_loads(tiny_backbone, tmp_path):
     folder = run(tiny_backbone(), tmp_path, "head=pair", f"+callbacks.last._target_={STOCK}.ModelCheckpoint")
     (saved,) = folder.path.glob("callbacks/last/finetune/*.ckpt")
