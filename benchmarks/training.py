@@ -22,6 +22,7 @@ from wordlab.models.backbone import Backbone
 from wordlab.runs.folder import RunFolder, find_runs
 from wordlab.training.sampler import shuffled_batches
 
+_TURNS = 4
 _CORPUS = Corpus(["data:corpus/common_voice.txt"])
 
 
@@ -62,7 +63,7 @@ def just_blue_rows(bench: Bench) -> Iterator[Result]:
 
 
 def release_rows(bench: Bench) -> Iterator[Result]:
-    """Training beside the last release. The two take turns, and each has its better time of two."""
+    """Training beside the last release. The two take turns, and each has its best, since processes vary."""
     real, augmented = _questions(bench)
     items = _complex_items(6400 if bench.on_gpu else 96)
     works: dict[str, Callable[[Bench, str], tuple[float, Any]]] = {
@@ -73,10 +74,14 @@ def release_rows(bench: Bench) -> Iterator[Result]:
         "training JUST-BLUE's four members": partial(_train_just_blue, items=items),
     }
     for number, (work, train) in enumerate(works.items()):
-        sides = bench, bench.at_commit(RELEASE)
-        rates = [[train(side, f"release{number}-{turn}")[0] for side in sides] for turn in range(2)]
-        ours, theirs = map(max, zip(*rates, strict=True))
-        yield Comparison(work, RELEASE, "examples", ours, theirs, 0.95)
+        sides: list[tuple[Bench, list[float]]] = [(bench, []), (bench.at_commit(RELEASE), [])]
+        for turn in range(_TURNS):
+            for side, rates in sides[:: (-1) ** turn]:
+                rates.append(train(side, f"release{number}-{turn}")[0])
+        (_, ours), (_, theirs) = sides
+        yield Comparison(work, RELEASE, "examples", max(ours), max(theirs), 0.95)
+        turns = (", ".join(f"{rate:.3g}" for rate in rates) for rates in (ours, theirs))
+        yield Figure(f"{work}: each turn", " against ".join(turns))
 
 
 def _sizes(bench: Bench) -> tuple[int, int, int]:
