@@ -63,7 +63,9 @@ def build_scheduler(
         warmed = trainer.num_training_batches / trainer.accumulate_grad_batches
     warmup_steps = math.ceil(warmup * (warmed if is_open_ended else steps))
     # What transformers' and torch's schedulers call the length of training.
-    lengths = dict.fromkeys(["num_training_steps", "total_steps", "total_iters", "T_max"], steps)
+    lengths: dict[str, Any] = dict.fromkeys(
+        ["num_training_steps", "total_steps", "total_iters", "T_max"], steps
+    )
     scheduler = call_with(factory, optimizer, num_warmup_steps=warmup_steps, **lengths)
     if isinstance(scheduler, ReduceLROnPlateau):
         return {"scheduler": scheduler, "interval": "epoch", "monitor": "val/loss"}
